@@ -1,0 +1,5 @@
+//! The project on disk: where it starts, which specs it has, and how they are saved and committed.
+
+mod project;
+
+pub use project::Project;
