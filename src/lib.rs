@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod encoding;
 mod error;
+mod git;
 mod templates;
 mod ui;
 mod workspace;

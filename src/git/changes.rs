@@ -1,0 +1,196 @@
+//! Which files differ between two snapshots, and where a file has gone.
+
+use std::collections::HashMap;
+
+use super::{Repo, Snapshot};
+use crate::error::Result;
+
+/// A file that was renamed more often than this is reported as gone.
+const MAX_RENAMES: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// The new name, or for a deleted file the last one.
+    pub path: String,
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+    /// The content may have changed too.
+    Renamed {
+        from: String,
+    },
+}
+
+impl Change {
+    /// The file's name before the change, unless it is new.
+    pub fn old_path(&self) -> Option<&str> {
+        match &self.kind {
+            ChangeKind::Added => None,
+            ChangeKind::Renamed { from } => Some(from),
+            ChangeKind::Modified | ChangeKind::Deleted => Some(&self.path),
+        }
+    }
+
+    fn reversed(self) -> Self {
+        let (path, kind) = match self.kind {
+            ChangeKind::Added => (self.path, ChangeKind::Deleted),
+            ChangeKind::Deleted => (self.path, ChangeKind::Added),
+            ChangeKind::Modified => (self.path, ChangeKind::Modified),
+            ChangeKind::Renamed { from } => (from, ChangeKind::Renamed { from: self.path }),
+        };
+        Self { path, kind }
+    }
+}
+
+impl Repo {
+    /// The changes inside the project that lead from one snapshot to the other, sorted by path.
+    pub fn changes(&self, from: &Snapshot, to: &Snapshot) -> Result<Vec<Change>> {
+        use Snapshot::{Commit, Empty, Index, WorkTree};
+        let mut changes = match (from, to) {
+            _ if from == to => Vec::new(),
+            (Empty, _) => self.files(to, "")?.into_iter().map(added).collect(),
+            (Commit(old), Commit(new)) => self.within_project(self.committed_changes(old, new)?),
+            (Commit(old), Index) => self.within_project(self.diff(&["--cached", &old.0])?),
+            (Commit(old), WorkTree) => self.with_untracked(from, self.diff(&[&old.0])?)?,
+            (Index, WorkTree) => self.with_untracked(from, self.diff(&[])?)?,
+            _ => (self.changes(to, from)?.into_iter())
+                .map(Change::reversed)
+                .collect(),
+        };
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        changes.dedup_by(|a, b| a.path == b.path);
+        Ok(changes)
+    }
+
+    /// The present name of a file that is gone, if git saw it renamed, once or several times.
+    pub fn renamed_to(&self, path: &str) -> Option<String> {
+        let pending = self
+            .pending_renames
+            .get_or_init(|| renames(self.changes(&self.head_snapshot(), &Snapshot::WorkTree)));
+        let mut path = path.to_owned();
+        for _ in 0..MAX_RENAMES {
+            path = match pending.get(&path) {
+                Some(new) => new.clone(),
+                None => self.last_renamed_to(&path)?,
+            };
+            if self.root.join(&path).symlink_metadata().is_ok() {
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    /// The name that the last commit to touch `path` gave it.
+    fn last_renamed_to(&self, path: &str) -> Option<String> {
+        let last = self
+            .git(["rev-list", "--max-count=1", "HEAD"])
+            .paths([self.name_in_git(path)?])
+            .line()?;
+        let at = |rev: &str| self.find_commit(rev).ok()?.map(Snapshot::Commit);
+        renames(self.changes(&at(&format!("{last}^"))?, &at(&last)?)).remove(path)
+    }
+
+    /// `git diff` with these arguments, whatever the user's settings. Names are git's.
+    pub(super) fn diff(&self, sides: &[&str]) -> Result<Vec<Change>> {
+        let fields = self
+            .git(["diff", "--name-status", "-z", "--find-renames"])
+            .args([
+                "--no-ext-diff",
+                "--no-textconv",
+                "--ignore-submodules=dirty",
+            ])
+            .args(sides)
+            .args(["--"])
+            .fields()?;
+        let mut fields = fields.into_iter();
+        let next = || {
+            let kind = match fields.next()?.chars().next()? {
+                'A' => ChangeKind::Added,
+                'D' => ChangeKind::Deleted,
+                'R' => ChangeKind::Renamed {
+                    from: fields.next()?,
+                },
+                _ => ChangeKind::Modified,
+            };
+            let path = fields.next()?;
+            Some(Change { path, kind })
+        };
+        Ok(std::iter::from_fn(next).collect())
+    }
+
+    /// A file moved across the project's border counts as added or deleted.
+    fn within_project(&self, changes: Vec<Change>) -> Vec<Change> {
+        let convert = |change: Change| {
+            let path = self.path_in_project(&change.path);
+            let (path, kind) = match change.kind {
+                ChangeKind::Renamed { from } => match (self.path_in_project(&from), path) {
+                    (Some(from), Some(path)) => (path, ChangeKind::Renamed { from }),
+                    (Some(from), None) => (from, ChangeKind::Deleted),
+                    (None, path) => (path?, ChangeKind::Added),
+                },
+                kind => (path?, kind),
+            };
+            Some(Change { path, kind })
+        };
+        changes.into_iter().filter_map(convert).collect()
+    }
+
+    /// Adds the untracked files. git sees a plain `mv` as a deletion and an untracked file, so one
+    /// with a deleted file's very content is taken for that file.
+    fn with_untracked(&self, from: &Snapshot, tracked: Vec<Change>) -> Result<Vec<Change>> {
+        let (deleted, mut changes): (Vec<_>, Vec<_>) = (self.within_project(tracked).into_iter())
+            .partition(|change| change.kind == ChangeKind::Deleted);
+        let mut by_size: HashMap<usize, Vec<String>> = HashMap::new();
+        for name in self.list(&["--others"], &self.prefix)? {
+            let size = self.top.join(&name).metadata().map_or(0, |file| file.len());
+            let alike = by_size.entry(usize::try_from(size).unwrap_or(0));
+            alike.or_default().extend(self.path_in_project(&name));
+        }
+        for gone in deleted {
+            let old = if by_size.is_empty() {
+                None
+            } else {
+                self.read(from, &gone.path)?
+            };
+            let twin = old.filter(|old| !old.is_empty()).and_then(|old| {
+                let alike = by_size.get_mut(&old.len())?;
+                let same = |path: &String| matches!(self.read(&Snapshot::WorkTree, path), Ok(Some(new)) if new == old);
+                Some(alike.remove(alike.iter().position(same)?))
+            });
+            match twin {
+                Some(path) if path == gone.path => {}
+                Some(path) => changes.push(Change {
+                    path,
+                    kind: ChangeKind::Renamed { from: gone.path },
+                }),
+                // Only taken out of the index, and edited.
+                None if self.root.join(&gone.path).is_file() => changes.push(Change {
+                    kind: ChangeKind::Modified,
+                    ..gone
+                }),
+                None => changes.push(gone),
+            }
+        }
+        changes.extend(by_size.into_values().flatten().map(added));
+        Ok(changes)
+    }
+}
+
+fn added(path: String) -> Change {
+    let kind = ChangeKind::Added;
+    Change { path, kind }
+}
+
+/// New names by old.
+fn renames(changes: Result<Vec<Change>>) -> HashMap<String, String> {
+    let rename = |change: Change| match change.kind {
+        ChangeKind::Renamed { from } => Some((from, change.path)),
+        _ => None,
+    };
+    changes.into_iter().flatten().filter_map(rename).collect()
+}

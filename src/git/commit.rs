@@ -1,0 +1,217 @@
+//! Commits our own files and nothing else, with the user's hooks, signing and identity, and
+//! leaves whatever else is staged as it was.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Output;
+
+use super::journal::Journal;
+use super::program::words;
+use super::{CommitId, Repo, Snapshot};
+use crate::error::{Error, Result};
+
+/// What git keeps while an operation is under way, as a file or a reference. It would accept a
+/// commit during a rebase, and `git rebase --abort` would then throw the answers away.
+const UNDER_WAY: [(&str, &str); 9] = [
+    ("rebase-merge", "a rebase"),
+    ("rebase-apply/applying", "`git am`"),
+    ("rebase-apply", "a rebase"),
+    ("MERGE_HEAD", "a merge"),
+    ("CHERRY_PICK_HEAD", "a cherry-pick"),
+    ("REVERT_HEAD", "a revert"),
+    ("sequencer", "a cherry-pick or revert"),
+    ("BISECT_LOG", "a bisection"),
+    ("SQUASH_MSG", "a squash merge"),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CommitOutcome {
+    Made {
+        sha: String,
+    },
+    /// HEAD holds these files as they are.
+    Unchanged,
+    /// Put off. The reason completes "Not committed: ...".
+    Skipped {
+        reason: String,
+    },
+    /// The reason holds git's or the hook's own words, perhaps several lines.
+    Refused {
+        reason: String,
+        hint: String,
+    },
+}
+
+impl Repo {
+    /// Commits `paths` as they are on disk. If the first is ignored nothing is committed; other
+    /// ignored paths are left out.
+    pub fn commit(&self, paths: &[String], message: &str) -> CommitOutcome {
+        self.try_commit(paths, message)
+            .unwrap_or_else(|error| CommitOutcome::Refused {
+                reason: error.message,
+                hint: error.hint.unwrap_or_default(),
+            })
+    }
+
+    /// Where git keeps `name`, which linked work trees may share or a setting may move.
+    pub fn git_path(&self, name: &str) -> Result<PathBuf> {
+        let path = self.git(["rev-parse", "--git-path", name]).answer()?;
+        Ok(self.top.join(path.unwrap_or_default()))
+    }
+
+    fn try_commit(&self, paths: &[String], message: &str) -> Result<CommitOutcome> {
+        self.recover()?;
+        let (mut changed, mut names) = (Vec::new(), Vec::new());
+        for (position, path) in paths.iter().enumerate() {
+            let Some(name) = self.name_in_git(path).filter(|_| self.is_modified(path)) else {
+                continue;
+            };
+            match self.why_ignored(&name)? {
+                Some(reason) if position == 0 => return Ok(CommitOutcome::Skipped { reason }),
+                Some(_) => {}
+                None => {
+                    changed.push(path.as_str());
+                    names.push(name);
+                }
+            }
+        }
+        if names.is_empty() {
+            return Ok(CommitOutcome::Unchanged);
+        }
+        if let Some(reason) = self.why_not_now()? {
+            return Ok(CommitOutcome::Skipped { reason });
+        }
+        let journal = Journal::begin(self, &names)?;
+        let staged = (self.git(["ls-files", "--stage", "-z"]).paths(&names)).fields()?;
+        let made = self
+            .run_commit(&journal, &changed, &names, message)
+            .and_then(|id| self.keep_if_ours(&journal, id, &names));
+        // Neither failure changes the outcome: at worst `git status` shows our files as staged.
+        let _ = match made {
+            // A hook that stages a fix does so in a temporary index, and leaves the real one stale.
+            Ok(_) => (journal.git(&["reset", "--quiet"])).and_then(|git| git.paths(&names).bytes()),
+            Err(_) => restore_index(&journal, &names, &staged),
+        };
+        made.map(|id| CommitOutcome::Made { sha: id.0 })
+    }
+
+    fn why_not_now(&self) -> Result<Option<String>> {
+        if self.hook_index.is_some() {
+            return Ok(Some("spec is running inside a git hook".to_owned()));
+        }
+        // With reftable, these are references and not files.
+        let has_reftable = self.git_dir.join("reftable").is_dir();
+        for (name, operation) in UNDER_WAY {
+            let is_reference = has_reftable && name.ends_with("_HEAD");
+            if self.git_dir.join(name).exists()
+                || (is_reference && self.find_commit(name)?.is_some())
+            {
+                return Ok(Some(format!("{operation} is under way")));
+            }
+        }
+        let conflicts = self.git(["ls-files", "--unmerged"]).bytes()?;
+        Ok((!conflicts.is_empty()).then(|| "some files have unresolved conflicts".to_owned()))
+    }
+
+    fn run_commit(
+        &self,
+        journal: &Journal,
+        paths: &[&str],
+        names: &[String],
+        message: &str,
+    ) -> Result<CommitId> {
+        let message_file = self.git_dir.join("spec/message");
+        // git refuses a NUL, and under `verbatim` adds no final newline.
+        let message = format!("{}\n", message.trim_end_matches('\n').replace('\0', "\\0"));
+        fs::write(&message_file, message)
+            .map_err(|cause| Error::io("write", &message_file, &cause))?;
+        // `git add --intent-to-add` would break `git stash` if left behind.
+        (journal.git(&["update-index", "--add", "--remove", "--"])?)
+            .args(names)
+            .bytes()?;
+        let contents = || Vec::from_iter(paths.iter().map(|at| self.read(&Snapshot::WorkTree, at)));
+        let attempt = || {
+            (journal.git(&["commit", "--only", "--cleanup=verbatim", "--file"])?)
+                .args([&message_file])
+                .paths(names)
+                .output()
+        };
+        let before = contents();
+        let mut output = attempt()?;
+        // A hook that mends a file fails once, so that somebody looks at what it did.
+        if !output.status.success() && contents() != before {
+            output = attempt()?;
+        }
+        if !output.status.success() {
+            return Err(self.refusal(&output));
+        }
+        // HEAD may have moved on already, by a post-commit hook or in another terminal.
+        let summary = String::from_utf8_lossy(&output.stdout);
+        self.resolve(id_in_summary(&summary).unwrap_or("HEAD"))
+    }
+
+    fn refusal(&self, output: &Output) -> Error {
+        let known = |who| self.git(["var", who]).line().is_some();
+        if known("GIT_AUTHOR_IDENT") && known("GIT_COMMITTER_IDENT") {
+            return Error::new(words(output))
+                .hint("Mend what git or its hook reports, then run the command again.");
+        }
+        Error::new("git does not know your name and email").hint(
+            "Run `git config --global user.name \"Your Name\"` and `git config --global \
+             user.email you@example.com`, then run the command again.",
+        )
+    }
+
+    /// Takes the commit back if a hook has pulled the user's work into it.
+    fn keep_if_ours(&self, journal: &Journal, id: CommitId, names: &[String]) -> Result<CommitId> {
+        let mut others = self
+            .git(["diff-tree", "--root", "-r", "-z", "--name-only"])
+            .args(["--no-commit-id", &id.0])
+            .fields()?;
+        others.retain(|name| !names.contains(name));
+        let Some(first) = others.first() else {
+            return Ok(id);
+        };
+        let which = match others.len() {
+            1 => first.clone(),
+            count => format!("{first} and {} more", count - 1),
+        };
+        let update = journal.git(&["update-ref", "-m", "spec: take back a commit"])?;
+        let update = match self.find_commit(&format!("{id}^"))? {
+            Some(parent) => update.args(["HEAD", &parent.0, &id.0]),
+            None => update.args(["-d", "HEAD", &id.0]),
+        };
+        let fate = match update.bytes() {
+            Ok(_) => "so the commit was taken back".to_owned(),
+            Err(_) => format!("and the branch has moved on, so {} holds them", id.short()),
+        };
+        Err(Error::new(format!(
+            "a hook added other files to the commit ({which}), {fate}"
+        ))
+        .hint("Commit or stash your other changes, then run the command again."))
+    }
+}
+
+/// Puts back the index entries that `git ls-files --stage` gave for `names`.
+fn restore_index(journal: &Journal, names: &[String], staged: &[String]) -> Result<Vec<u8>> {
+    let mut git = (journal.git(&["update-index", "--add"])?).args(["--force-remove"]);
+    let entries: Vec<_> = staged
+        .iter()
+        .filter_map(|line| line.split_once('\t'))
+        .collect();
+    for (entry, name) in &entries {
+        git = git
+            .args(["--cacheinfo"])
+            .args(entry.split(' ').take(2))
+            .args([name]);
+    }
+    let is_new = |name: &&String| !entries.iter().any(|(_, staged)| staged == name);
+    git.args(["--"]).args(names.iter().filter(is_new)).bytes()
+}
+
+/// The commit in git's `[main (root-commit) 1a2b3c4] Subject`.
+fn id_in_summary(summary: &str) -> Option<&str> {
+    (summary.lines().next()?.split(' ').skip(1))
+        .find_map(|word| word.strip_suffix(']'))
+        .filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
