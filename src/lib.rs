@@ -7,6 +7,7 @@ mod config;
 mod encoding;
 mod error;
 mod git;
+mod model;
 mod templates;
 mod ui;
 mod workspace;

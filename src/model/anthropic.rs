@@ -1,0 +1,54 @@
+//! Anthropic's Messages API.
+
+use serde_json::{Value, json};
+
+use super::failure::quote;
+use super::http::Api;
+use super::{Failure, MAX_REPLY_TOKENS, Reply, Request, Tokens};
+
+pub(super) const API: Api = Api {
+    provider: "anthropic",
+    usual_url: "https://api.anthropic.com",
+    path: ["/v1", "/messages"],
+    key_variables: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+    hosted: true,
+    headers: &[("anthropic-version", "2026-10-21")],
+    schema_field: "output_config",
+    body,
+    read,
+};
+
+fn body(model: &str, request: Request) -> Value {
+    json!({
+        "model": model,
+        "max_tokens": MAX_REPLY_TOKENS,
+        "system": request.instructions,
+        "messages": [{"role": "user", "content": request.message}],
+        "output_config": {"format": {"type": "json_schema", "schema": request.schema}},
+    })
+}
+
+fn read(body: &Value) -> Option<Reply> {
+    let blocks = body["content"].as_array()?.iter();
+    let text = match body["stop_reason"].as_str()? {
+        "end_turn" => Ok(blocks
+            .filter(|block| block["type"] == "text")
+            .filter_map(|block| block["text"].as_str())
+            .collect()),
+        "max_tokens" | "model_context_window_exceeded" => Err(Failure::CutOff),
+        "refusal" => Err(Failure::Refused),
+        other => Err(Failure::Stopped(quote(other, []))),
+    };
+    let tokens = tokens(&body["usage"]);
+    Some(Reply { text, tokens })
+}
+
+/// `input_tokens` leaves out whatever went into the cache or came from it.
+pub(super) fn tokens(usage: &Value) -> Option<Tokens> {
+    let mut tokens = Tokens::read(&usage["input_tokens"], &usage["output_tokens"])?;
+    for cached in ["cache_creation_input_tokens", "cache_read_input_tokens"] {
+        let cached = usage[cached].as_u64().unwrap_or(0);
+        tokens.input = tokens.input.saturating_add(cached);
+    }
+    Some(tokens)
+}

@@ -1,0 +1,394 @@
+//! One POST with its retries. The providers differ only in what an [`Api`] describes.
+
+use std::io::Read;
+use std::time::{Duration, Instant, SystemTime};
+
+use serde_json::Value;
+use ureq::http::{HeaderMap, Uri};
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::failure::quote;
+use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, proxy};
+use crate::error::{Error, Result};
+
+/// The pause before each retry, where the server asks for none.
+const BACKOFF: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1)];
+
+/// Someone is waiting for the next question, and the catalog has one ready.
+const MAX_PAUSE: Duration = Duration::from_secs(20);
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A 429 with one of these in its body is about money, and waiting does not end it.
+const OUT_OF_CREDIT: [&str; 3] = ["insufficient_quota", "spend_limit", "spend limit"];
+
+pub(super) struct Api {
+    pub provider: &'static str,
+    pub usual_url: &'static str,
+    /// The path of the one endpoint, in two parts, of which a URL may already hold the first.
+    pub path: [&'static str; 2],
+    pub key_variables: &'static [&'static str],
+    /// Whether the usual address is of no use without a key.
+    pub hosted: bool,
+    pub headers: &'static [(&'static str, &'static str)],
+    /// The field of the body that makes the server hold the reply to the schema.
+    pub schema_field: &'static str,
+    pub body: fn(model: &str, Request) -> Value,
+    pub read: fn(&Value) -> Option<Reply>,
+}
+
+pub(super) struct Server {
+    api: &'static Api,
+    model: String,
+    url: Uri,
+    /// The key, and the variable that it came from.
+    key: Option<(&'static str, String)>,
+    needs_key: bool,
+    proxy: Option<ureq::Proxy>,
+    takes_schema: bool,
+    /// Made on first use, and kept so that later requests reuse the connection.
+    agent: Option<ureq::Agent>,
+}
+
+/// A failed attempt, and whether another is worth making.
+struct Miss {
+    failure: Failure,
+    retry: Retry,
+}
+
+#[derive(Debug, PartialEq)]
+enum Retry {
+    Never,
+    Soon,
+    After(Duration),
+}
+
+impl Server {
+    pub fn new(
+        api: &'static Api,
+        model: &str,
+        url: Option<&str>,
+        environment: &Environment,
+    ) -> Result<Self> {
+        let needs_key = api.hosted && url.is_none();
+        let url = endpoint(api, url.unwrap_or(api.usual_url)).ok_or_else(|| {
+            Error::new("its address is not an http:// or https:// URL").hint(format!(
+                "Set SPEC_MODEL_URL, or `url` under [model], to one like {}",
+                api.usual_url
+            ))
+        })?;
+        Ok(Self {
+            api,
+            model: model.to_owned(),
+            key: environment.first(api.key_variables),
+            needs_key,
+            proxy: proxy::for_url(&url, environment)?,
+            url,
+            takes_schema: true,
+            agent: None,
+        })
+    }
+
+    fn post(
+        &mut self,
+        request: Request,
+        deadline: Instant,
+        limit: Duration,
+    ) -> Result<Value, Failure> {
+        let mut body = (self.api.body)(&self.model, request);
+        if let Some(fields) = body.as_object_mut().filter(|_| !self.takes_schema) {
+            fields.remove(self.api.schema_field);
+        }
+        let body = body.to_string();
+        let left = || deadline.saturating_duration_since(Instant::now());
+        let mut backoff = BACKOFF.into_iter();
+        loop {
+            let miss = match self.attempt(&body, left()) {
+                Ok(reply) => return Ok(reply),
+                Err(_) if left().is_zero() => return Err(Failure::TimedOut(limit)),
+                Err(miss) => miss,
+            };
+            let pause = match (miss.retry, backoff.next()) {
+                (Retry::Soon, Some(pause)) | (Retry::After(pause), Some(_)) => pause,
+                _ => return Err(miss.failure),
+            };
+            if pause > MAX_PAUSE || pause >= left() {
+                return Err(miss.failure);
+            }
+            std::thread::sleep(pause);
+        }
+    }
+
+    fn attempt(&mut self, body: &str, timeout: Duration) -> Result<Value, Miss> {
+        let agent = self.agent.get_or_insert_with(|| agent(self.proxy.clone()));
+        let mut call = agent.post(&self.url).content_type("application/json");
+        for (name, value) in self.api.headers {
+            call = call.header(*name, *value);
+        }
+        if let Some((_, key)) = &self.key {
+            call = call.header("authorization", format!("Bearer {key}"));
+        }
+        let call = call.config().timeout_global(Some(timeout)).build();
+        let mut response = call.send(body).map_err(|cause| self.broken(cause))?;
+        let mut bytes = Vec::new();
+        // Counted after decompression, which ureq's own limit is not.
+        let mut reader = response.body_mut().as_reader().take(MAX_REPLY_BYTES + 1);
+        reader
+            .read_to_end(&mut bytes)
+            .map_err(|cause| self.broken(cause.into()))?;
+        let (code, text) = (response.status().as_u16(), String::from_utf8_lossy(&bytes));
+        let failure = if !response.status().is_success() {
+            return Err(Miss {
+                failure: self.rejection(code, &text),
+                retry: retry(code, response.headers(), &text),
+            });
+        } else if bytes.len() as u64 > MAX_REPLY_BYTES {
+            Failure::TooLarge
+        } else if let Ok(reply) = serde_json::from_str(&text) {
+            return Ok(reply);
+        } else {
+            Failure::Foreign
+        };
+        Err(Miss {
+            failure,
+            retry: Retry::Never,
+        })
+    }
+
+    fn rejection(&self, code: u16, body: &str) -> Failure {
+        // The body of a 401 is left out, since it tends to quote part of the key.
+        match (code, &self.key) {
+            (401, Some((variable, _))) => Failure::BadKey(variable),
+            (401, None) => Failure::NoKey(self.api.key_variables[0]),
+            _ => {
+                let body: Value = serde_json::from_str(body).unwrap_or_default();
+                let places = [&body["error"]["message"], &body["error"], &body["message"]];
+                let message = places.into_iter().find_map(Value::as_str);
+                Failure::Status {
+                    code,
+                    message: self.quote(message.unwrap_or_default()),
+                }
+            }
+        }
+    }
+
+    fn broken(&self, error: ureq::Error) -> Miss {
+        use ureq::Error::{ConnectionFailed, HostNotFound, Http, Io, Protocol, Timeout};
+        let (cause, retry) = match &error {
+            // A certificate that is not trusted arrives as invalid data.
+            Io(cause) if cause.kind() == std::io::ErrorKind::InvalidData => {
+                (cause.to_string(), Retry::Never)
+            }
+            Io(cause) => (cause.to_string(), Retry::Soon),
+            Timeout(_) | HostNotFound | ConnectionFailed | Protocol(_) => {
+                (error.to_string(), Retry::Soon)
+            }
+            Http(_) => (
+                "the key holds characters that HTTP forbids".to_owned(),
+                Retry::Never,
+            ),
+            _ => (error.to_string(), Retry::Never),
+        };
+        let mut host = self.url.host().unwrap_or_default().to_owned();
+        if let Some(port) = self.url.port() {
+            host = format!("{host}:{port}");
+        }
+        if let Some(proxy) = &self.proxy {
+            host = format!("{host} through the proxy {}:{}", proxy.host(), proxy.port());
+        }
+        let cause = self.quote(&cause);
+        Miss {
+            failure: Failure::Unreachable { host, cause },
+            retry,
+        }
+    }
+
+    fn quote(&self, message: &str) -> String {
+        quote(message, self.key.iter().map(|(_, key)| key))
+    }
+
+    /// Some compatible servers and older models cannot enforce a schema. The prompt holds it too.
+    fn objects_to_schema(&self, failure: &Failure) -> bool {
+        matches!(failure, Failure::Status { code: 400 | 422, message }
+            if self.takes_schema && (message.contains(self.api.schema_field) || message.contains("schema")))
+    }
+}
+
+impl Backend for Server {
+    fn send(&mut self, request: Request, timeout: Duration) -> Result<Reply, Failure> {
+        if self.needs_key && self.key.is_none() {
+            return Err(Failure::NoKey(self.api.key_variables[0]));
+        }
+        let deadline = Instant::now() + timeout;
+        let body = match self.post(request, deadline, timeout) {
+            Err(failure) if self.objects_to_schema(&failure) => {
+                self.takes_schema = false;
+                self.post(request, deadline, timeout)
+            }
+            outcome => outcome,
+        }?;
+        (self.api.read)(&body).ok_or(Failure::Foreign)
+    }
+}
+
+fn agent(proxy: Option<ureq::Proxy>) -> ureq::Agent {
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    ureq::Agent::config_builder()
+        .user_agent(concat!("spec/", env!("CARGO_PKG_VERSION")))
+        .tls_config(tls.build())
+        .proxy(proxy)
+        // A redirect would send the repository's text to an address that the user did not choose.
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .build()
+        .new_agent()
+}
+
+/// The endpoint below `url`, which may be the bare host, the API's root or the endpoint itself.
+fn endpoint(api: &Api, url: &str) -> Option<Uri> {
+    let url: Uri = url.trim().parse().ok()?;
+    let scheme = url.scheme_str().filter(|s| ["http", "https"].contains(s))?;
+    url.host().filter(|host| !host.is_empty())?;
+    let [root, leaf] = api.path;
+    let given = url.path().trim_end_matches('/');
+    let base = given.strip_suffix(leaf).unwrap_or(given);
+    let path = match base.strip_suffix(root).or_else(|| base.strip_suffix("/v1")) {
+        Some(prefix) => format!("{prefix}{root}{leaf}"),
+        // OpenAI's clients take the URL as the API's root, whatever its name. The others add to it.
+        None if !base.is_empty() && api.provider == super::openai::API.provider => {
+            format!("{base}{leaf}")
+        }
+        None => format!("{base}{root}{leaf}"),
+    };
+    let query = url.query().map(|q| format!("?{q}")).unwrap_or_default();
+    let authority = url.authority()?;
+    format!("{scheme}://{authority}{path}{query}").parse().ok()
+}
+
+fn retry(code: u16, headers: &HeaderMap, body: &str) -> Retry {
+    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let passing = match header("x-should-retry") {
+        Some("true") => true,
+        Some("false") => false,
+        _ if code == 429 => !OUT_OF_CREDIT.iter().any(|sign| body.contains(sign)),
+        _ => matches!(code, 408 | 409 | 500..),
+    };
+    if !passing {
+        return Retry::Never;
+    }
+    let span = |name, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+    };
+    let until_date = || {
+        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    };
+    span("retry-after-ms", 0.001)
+        .or_else(|| span("retry-after", 1.0))
+        .or_else(until_date)
+        .map_or(Retry::Soon, Retry::After)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+
+    use super::super::{anthropic, ollama, openai};
+    use super::*;
+
+    #[test]
+    fn an_address_may_be_the_host_the_root_or_the_endpoint() {
+        for (api, given, path) in [
+            (&openai::API, "", "/v1/chat/completions"),
+            (&openai::API, "/v1/", "/v1/chat/completions"),
+            (&openai::API, "/v1/chat/completions", "/v1/chat/completions"),
+            (&openai::API, "/beta/x?v=2", "/beta/x/chat/completions?v=2"),
+            (&anthropic::API, "/v1", "/v1/messages"),
+            (&anthropic::API, "/gateway", "/gateway/v1/messages"),
+            (&ollama::API, "/", "/api/chat"),
+            (&ollama::API, "/v1", "/api/chat"),
+        ] {
+            let url = endpoint(api, &format!("http://localhost:1{given}")).unwrap();
+            assert_eq!(url.to_string(), format!("http://localhost:1{path}"));
+        }
+        for bad in ["localhost:8080", "ftp://localhost", "http://", "a b"] {
+            assert_eq!(endpoint(&openai::API, bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn the_server_says_whether_and_when_to_retry() {
+        let after = |ms| Retry::After(Duration::from_millis(ms));
+        let past = "Sun, 06 Nov 1994 08:49:37 GMT";
+        let cases: [(u16, &[(&str, &str)], Retry); 8] = [
+            (529, &[], Retry::Soon),
+            (404, &[("retry-after", "1")], Retry::Never),
+            (500, &[("x-should-retry", "false")], Retry::Never),
+            (429, &[("retry-after", "1.5")], after(1500)),
+            (
+                429,
+                &[("retry-after", "9"), ("retry-after-ms", "250")],
+                after(250),
+            ),
+            (429, &[("retry-after", past)], after(0)),
+            (429, &[("retry-after", "-1")], Retry::Soon),
+            (429, &[("retry-after", "NaN")], Retry::Soon),
+        ];
+        for (code, headers, expected) in cases {
+            let headers = headers
+                .iter()
+                .map(|(k, v)| (k.parse().unwrap(), v.parse().unwrap()));
+            assert_eq!(retry(code, &headers.collect(), ""), expected);
+        }
+    }
+
+    fn ask(server: &mut Server) -> Failure {
+        let request = Request {
+            instructions: "",
+            message: "",
+            schema: &Value::Null,
+        };
+        server.send(request, Duration::from_secs(60)).err().unwrap()
+    }
+
+    fn server(url: &str) -> Server {
+        Environment::with(&[], |none| Server::new(&openai::API, "m", Some(url), none)).unwrap()
+    }
+
+    #[test]
+    fn a_hosted_provider_is_not_called_without_a_key() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut server = server(&format!("http://{}", listener.local_addr().unwrap()));
+        server.needs_key = true;
+        assert_eq!(ask(&mut server), Failure::NoKey("OPENAI_API_KEY"));
+        listener.set_nonblocking(true).unwrap();
+        assert!(listener.accept().is_err());
+    }
+
+    #[test]
+    fn a_request_goes_through_the_proxy() {
+        let [target, proxy] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let target = target.local_addr().unwrap();
+        let mut server = server(&format!("https://{target}"));
+        server.proxy = ureq::Proxy::new(&format!(
+            "http://me:hunter2@{}",
+            proxy.local_addr().unwrap()
+        ))
+        .ok();
+        let seen = std::thread::spawn(move || {
+            let (mut stream, _) = proxy.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            stream.write_all(b"HTTP/1.1 403 No\r\n\r\n").unwrap();
+            head
+        });
+        let failure = ask(&mut server).to_string();
+        assert_eq!(
+            seen.join().unwrap()[0],
+            format!("CONNECT {target} HTTP/1.1")
+        );
+        assert!(failure.contains("through the proxy") && !failure.contains("hunter2"));
+    }
+}

@@ -1,0 +1,55 @@
+//! OpenAI's Chat Completions, which most other servers speak too.
+
+use serde_json::{Value, json};
+
+use super::failure::quote;
+use super::http::Api;
+use super::{Failure, MAX_REPLY_TOKENS, Reply, Request, Tokens};
+
+pub(super) const API: Api = Api {
+    provider: "openai",
+    usual_url: "https://api.openai.com/v1",
+    path: ["/v1", "/chat/completions"],
+    key_variables: &["OPENAI_API_KEY"],
+    hosted: true,
+    headers: &[],
+    schema_field: "response_format",
+    body,
+    read,
+};
+
+fn body(model: &str, request: Request) -> Value {
+    json!({
+        "model": model,
+        "messages": [
+            {"role": "system", "content": request.instructions},
+            {"role": "user", "content": request.message},
+        ],
+        "max_completion_tokens": MAX_REPLY_TOKENS,
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "strict": true, "schema": request.schema},
+        },
+    })
+}
+
+fn read(body: &Value) -> Option<Reply> {
+    let choice = body["choices"].get(0)?;
+    let message = choice.get("message")?;
+    let refused = message["refusal"]
+        .as_str()
+        .is_some_and(|why| !why.is_empty());
+    let text = match choice["finish_reason"].as_str() {
+        _ if refused => Err(Failure::Refused),
+        Some("content_filter") => Err(Failure::Refused),
+        Some("length") => Err(Failure::CutOff),
+        // Compatible servers have their own words for a normal end, so any text is worth reading.
+        reason => match message["content"].as_str() {
+            Some(text) => Ok(text.to_owned()),
+            None => Err(Failure::Stopped(quote(reason.unwrap_or("no text"), []))),
+        },
+    };
+    let usage = &body["usage"];
+    let tokens = Tokens::read(&usage["prompt_tokens"], &usage["completion_tokens"]);
+    Some(Reply { text, tokens })
+}
