@@ -7,7 +7,7 @@ use std::process::Output;
 
 use super::journal::Journal;
 use super::program::words;
-use super::{CommitId, Repo, Snapshot};
+use super::{CommitId, Repo};
 use crate::error::{Error, Result};
 
 /// What git keeps while an operation is under way, as a file or a reference. It would accept a
@@ -61,18 +61,19 @@ impl Repo {
 
     fn try_commit(&self, paths: &[String], message: &str) -> Result<CommitOutcome> {
         self.recover()?;
-        let (mut changed, mut names) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
         for (position, path) in paths.iter().enumerate() {
-            let Some(name) = self.name_in_git(path).filter(|_| self.is_modified(path)) else {
+            let path = self.without_links(path);
+            let Some(name) = self.name_in_git(&path).filter(|_| self.is_modified(&path)) else {
                 continue;
             };
-            match self.why_ignored(&name)? {
+            match self
+                .why_not_ours(&name)
+                .map_or_else(|| self.why_ignored(&name), |why| Ok(Some(why)))?
+            {
                 Some(reason) if position == 0 => return Ok(CommitOutcome::Skipped { reason }),
                 Some(_) => {}
-                None => {
-                    changed.push(path.as_str());
-                    names.push(name);
-                }
+                None => names.push(name),
             }
         }
         if names.is_empty() {
@@ -84,7 +85,7 @@ impl Repo {
         let journal = Journal::begin(self, &names)?;
         let staged = (self.git(["ls-files", "--stage", "-z"]).paths(&names)).fields()?;
         let made = self
-            .run_commit(&journal, &changed, &names, message)
+            .run_commit(&journal, &names, message)
             .and_then(|id| self.keep_if_ours(&journal, id, &names));
         // Neither failure changes the outcome: at worst `git status` shows our files as staged.
         let _ = match made {
@@ -93,6 +94,25 @@ impl Repo {
             Err(_) => restore_index(&journal, &names, &staged),
         };
         made.map(|id| CommitOutcome::Made { sha: id.0 })
+    }
+
+    /// git follows no links, so a file that was written through one is committed where it lies.
+    fn without_links(&self, path: &str) -> String {
+        let real = self.root.join(path).canonicalize().unwrap_or_default();
+        match real.strip_prefix(&self.root) {
+            Ok(inside) => {
+                Vec::from_iter(inside.iter().map(|part| part.to_string_lossy())).join("/")
+            }
+            Err(_) => path.to_owned(),
+        }
+    }
+
+    fn why_not_ours(&self, name: &str) -> Option<String> {
+        let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+        let other = folders.find(|folder| self.top.join(folder).join(".git").exists())?;
+        Some(format!(
+            "{other} is a repository of its own, so commit the spec there"
+        ))
     }
 
     fn why_not_now(&self) -> Result<Option<String>> {
@@ -113,13 +133,7 @@ impl Repo {
         Ok((!conflicts.is_empty()).then(|| "some files have unresolved conflicts".to_owned()))
     }
 
-    fn run_commit(
-        &self,
-        journal: &Journal,
-        paths: &[&str],
-        names: &[String],
-        message: &str,
-    ) -> Result<CommitId> {
+    fn run_commit(&self, journal: &Journal, names: &[String], message: &str) -> Result<CommitId> {
         let message_file = self.git_dir.join("spec/message");
         // git refuses a NUL, and under `verbatim` adds no final newline.
         let message = format!("{}\n", message.trim_end_matches('\n').replace('\0', "\\0"));
@@ -129,7 +143,8 @@ impl Repo {
         (journal.git(&["update-index", "--add", "--remove", "--"])?)
             .args(names)
             .bytes()?;
-        let contents = || Vec::from_iter(paths.iter().map(|at| self.read(&Snapshot::WorkTree, at)));
+        let contents =
+            || Vec::from_iter(names.iter().map(|name| fs::read(self.top.join(name)).ok()));
         let attempt = || {
             (journal.git(&["commit", "--only", "--cleanup=verbatim", "--file"])?)
                 .args([&message_file])

@@ -33,11 +33,19 @@ pub(super) struct Journal<'r> {
 impl Repo {
     /// Clears up after a run that was killed while it committed. Cheap when there was none.
     pub fn recover(&self) -> Result<()> {
-        let interrupted = fs::metadata(self.git_dir.join(NOTE)).is_ok_and(|note| note.len() > 0);
-        if interrupted && self.hook_index.is_none() {
+        if self.has_note() && self.hook_index.is_none() {
             Journal::begin(self, &[])?;
         }
         Ok(())
+    }
+
+    /// Whether a hook started us during a commit that another `spec` is making.
+    pub fn is_in_hook_of_our_commit(&self) -> bool {
+        self.hook_index.is_some() && self.has_note()
+    }
+
+    fn has_note(&self) -> bool {
+        fs::metadata(self.git_dir.join(NOTE)).is_ok_and(|note| note.len() > 0)
     }
 }
 

@@ -1,12 +1,13 @@
 //! Finds the project root, and keeps every write inside it.
 
-use std::fs;
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::templates::Templates;
+
+/// More links than this in one path are taken for a loop, as Linux does.
+const MAX_LINKS: usize = 40;
 
 #[derive(Debug)]
 pub struct Project {
@@ -51,7 +52,7 @@ impl Project {
 
     /// A path that the user gave, as relative to the root and written with `/`.
     pub fn relative(&self, path: &Path) -> Result<String> {
-        let real = resolve(&self.cwd.join(path));
+        let real = resolve(&self.cwd.join(path))?;
         let inside = real
             .strip_prefix(&self.root)
             .map_err(|_| self.outside(&path.display().to_string()))?;
@@ -64,7 +65,7 @@ impl Project {
 
     /// Where a path relative to the root really is, unless a link leads it out of the project.
     pub fn locate(&self, path: &str) -> Result<PathBuf> {
-        let real = resolve(&self.root.join(path));
+        let real = resolve(&self.root.join(path))?;
         match real.strip_prefix(&self.root) {
             Ok(inside) if !inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) => Ok(real),
             _ => Err(self.outside(path)),
@@ -77,41 +78,32 @@ impl Project {
             self.root.display()
         ))
     }
-
-    /// Replaces a file in one step, keeping its mode, so that a crash leaves the old or the new.
-    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let target = self.locate(path)?;
-        let folder = target.parent().unwrap_or(&self.root);
-        let replace = || {
-            fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            if let Ok(old) = fs::metadata(&target) {
-                file.as_file().set_permissions(old.permissions())?;
-            }
-            file.write_all(bytes)?;
-            file.as_file().sync_all()?;
-            file.persist(&target)
-                .map(drop)
-                .map_err(|failure| failure.error)
-        };
-        replace().map_err(|cause| Error::io("write", Path::new(path), &cause))
-    }
 }
 
-/// `path` with links followed as far as it exists, and the rest made plain.
-fn resolve(path: &Path) -> PathBuf {
+/// `path` with its links followed, dangling ones too. What does not exist is only made plain.
+fn resolve(path: &Path) -> Result<PathBuf> {
     let mut real = PathBuf::new();
+    follow(&mut real, path, &mut { MAX_LINKS }).ok_or_else(|| {
+        Error::new(format!("the links in {} form a loop", path.display()))
+            .hint("Mend or remove the link, then run the command again.")
+    })?;
+    Ok(real)
+}
+
+fn follow(real: &mut PathBuf, path: &Path, links_left: &mut usize) -> Option<()> {
     for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => drop(real.pop()),
             other => {
                 real.push(other);
-                if real.is_symlink() {
-                    real = real.canonicalize().unwrap_or(real);
+                if let Ok(target) = real.read_link() {
+                    *links_left = links_left.checked_sub(1)?;
+                    real.pop();
+                    follow(real, &target, links_left)?;
                 }
             }
         }
     }
-    real
+    Some(())
 }
