@@ -2,6 +2,7 @@
 //!
 //! Flags, the environment and settings become plain values here. Nothing below reads them.
 
+mod hook;
 mod init;
 
 use std::path::PathBuf;
@@ -34,6 +35,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Hook(hook::Args),
     Init(init::Args),
 }
 
@@ -79,6 +81,7 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
         directory: cli.directory.unwrap_or_else(|| ".".into()),
     };
     match cli.command {
+        Command::Hook(args) => hook::run(&context, &args),
         Command::Init(args) => init::run(&context, &args),
     }
 }

@@ -7,6 +7,7 @@
 
 mod changes;
 mod commit;
+mod hook;
 mod ignored;
 mod journal;
 mod program;
@@ -23,6 +24,7 @@ use std::sync::{Mutex, OnceLock};
 use crate::error::{Error, Result};
 pub use changes::{Change, ChangeKind};
 pub use commit::CommitOutcome;
+pub use hook::{Advice, HookOutcome, HookReport};
 pub use journal::wait_until;
 
 pub struct Repo {

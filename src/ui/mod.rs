@@ -1,5 +1,6 @@
 //! The only place that prints or prompts. Results go to stdout, and everything else to stderr.
 
+mod hook;
 mod page;
 
 use std::io::{self, IsTerminal, Write};
