@@ -2,6 +2,7 @@
 //!
 //! Flags, the environment and settings become plain values here. Nothing below reads them.
 
+mod completions;
 mod hook;
 mod init;
 
@@ -37,6 +38,7 @@ struct Cli {
 enum Command {
     Hook(hook::Args),
     Init(init::Args),
+    Completions(completions::Args),
 }
 
 /// How a command ended, as its exit code.
@@ -83,6 +85,7 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
     match cli.command {
         Command::Hook(args) => hook::run(&context, &args),
         Command::Init(args) => init::run(&context, &args),
+        Command::Completions(args) => completions::run(&context, &args),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The only place that prints or prompts. Results go to stdout, and everything else to stderr.
 
 mod hook;
+mod manual;
 mod page;
 
 use std::io::{self, IsTerminal, Write};

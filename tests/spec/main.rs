@@ -3,4 +3,5 @@
 
 mod hook;
 mod init;
+mod manual;
 mod sandbox;
