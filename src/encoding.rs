@@ -51,9 +51,7 @@ impl Encoding {
 /// The text of the file that messages call `name`. Nothing is guessed or replaced: encoding the
 /// result gives `bytes` again.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Encoding)> {
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(too_large(name));
-    }
+    check_size(name, bytes.len() as u64)?;
     let (encoding, body) = Encoding::detect(bytes);
     let codec = match encoding.unit {
         Unit::Utf8 => encoding_rs::UTF_8,
@@ -84,17 +82,22 @@ pub fn read(name: &str, path: &Path) -> Result<Option<(String, Encoding)>> {
         Ok(file) if !file.is_file() => {
             Err(Error::new(format!("{name} is not a regular file")).hint("Move it out of the way."))
         }
-        Ok(file) if file.len() > MAX_FILE_BYTES => Err(too_large(name)),
-        Ok(_) => decode(name, &fs::read(path).map_err(failed)?).map(Some),
+        Ok(file) => {
+            check_size(name, file.len())?;
+            decode(name, &fs::read(path).map_err(failed)?).map(Some)
+        }
     }
 }
 
-fn too_large(name: &str) -> Error {
-    Error::new(format!(
+pub fn check_size(name: &str, bytes: u64) -> Result<()> {
+    if bytes <= MAX_FILE_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(format!(
         "{name} is larger than the limit of {} MiB",
         MAX_FILE_BYTES >> 20
     ))
-    .hint("Move logs or pasted data out of it, into a file of their own.")
+    .hint("Move logs or pasted data out of it, into a file of their own."))
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

@@ -4,6 +4,7 @@
 
 mod cli;
 mod config;
+mod document;
 mod encoding;
 mod error;
 mod git;
@@ -13,3 +14,21 @@ mod ui;
 mod workspace;
 
 pub use cli::run;
+
+/// Property tests run the same cases every time. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` widen them.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    let config = Config {
+        failure_persistence: None,
+        ..Config::default()
+    };
+    if config.rng_seed == RngSeed::Random {
+        Config {
+            rng_seed: RngSeed::Fixed(1),
+            ..config
+        }
+    } else {
+        config
+    }
+}

@@ -2,6 +2,10 @@
 
 mod lock;
 mod project;
+mod spec_file;
+mod specs;
 mod write;
 
 pub use project::Project;
+pub use spec_file::SpecFile;
+pub use specs::{PROGRESS_FILE, Spec, is_named_after, is_path};

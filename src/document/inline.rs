@@ -1,0 +1,135 @@
+//! Turns any text into one line of Markdown that reads back as that text and as nothing else.
+
+use std::sync::LazyLock;
+
+use comrak::nodes::NodeValue;
+use regex::Regex;
+
+use super::outline::{self, Kind};
+
+/// What may stay markup, because it reads back unchanged: code spans, and web addresses.
+static VERBATIM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"`[^`\n]+`|https?://[!#-&*-;=?-Z_a-z~]*[A-Za-z0-9/]|[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+").expect("a valid pattern")
+});
+
+/// `text` as Markdown, in the least escaped form that reads back exactly.
+pub fn escape(text: &str) -> String {
+    let pieces = pieces(text);
+    [as_typed(&pieces), by_comrak(&pieces)]
+        .into_iter()
+        .flatten()
+        .find(|markdown| reads_back(markdown, text))
+        .unwrap_or_else(|| spelled_out(text))
+}
+
+enum Piece<'a> {
+    Text(&'a str),
+    Code(&'a str),
+    Address(&'a str),
+}
+
+fn pieces(text: &str) -> Vec<Piece<'_>> {
+    if !text.contains(['`', '@']) && !text.contains("://") {
+        return vec![Piece::Text(text)];
+    }
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for found in VERBATIM.find_iter(text) {
+        pieces.push(Piece::Text(&text[done..found.start()]));
+        pieces.push(if found.as_str().starts_with('`') {
+            Piece::Code(found.as_str())
+        } else {
+            Piece::Address(found.as_str())
+        });
+        done = found.end();
+    }
+    pieces.push(Piece::Text(&text[done..]));
+    pieces
+}
+
+/// A bracket is never left bare: a definition elsewhere in the file could make it a link.
+fn as_typed(pieces: &[Piece]) -> Option<String> {
+    pieces
+        .iter()
+        .map(|piece| match piece {
+            Piece::Text(text) if text.contains(['[', '<', '`']) => None,
+            Piece::Text(text) | Piece::Code(text) => Some((*text).to_owned()),
+            Piece::Address(address) => Some(format!("<{address}>")),
+        })
+        .collect()
+}
+
+fn by_comrak(pieces: &[Piece]) -> Option<String> {
+    let arena = comrak::Arena::new();
+    let document = arena.alloc(NodeValue::Document.into());
+    let paragraph = arena.alloc(NodeValue::Paragraph.into());
+    document.append(paragraph);
+    for piece in pieces {
+        let value = match piece {
+            Piece::Text("") => continue,
+            Piece::Text(text) => NodeValue::Text((*text).to_owned().into()),
+            Piece::Code(code) => NodeValue::HtmlInline((*code).to_owned()),
+            Piece::Address(address) => NodeValue::HtmlInline(format!("<{address}>")),
+        };
+        paragraph.append(arena.alloc(value.into()));
+    }
+    let mut options = comrak::Options::default();
+    options.extension.strikethrough = true;
+    let mut markdown = String::new();
+    comrak::format_commonmark(document, &options, &mut markdown).ok()?;
+    Some(markdown.trim_end_matches('\n').to_owned())
+}
+
+/// Leaves nothing to interpretation.
+fn spelled_out(text: &str) -> String {
+    let last = text.len().saturating_sub(1);
+    text.char_indices()
+        .map(|(at, c)| match c {
+            ' ' if at != 0 && at != last => c.to_string(),
+            _ if c.is_ascii_punctuation() => format!("\\{c}"),
+            _ if is_invisible(c) || c == ' ' => format!("&#{};", u32::from(c)),
+            _ => c.to_string(),
+        })
+        .collect()
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_control() || (c.is_whitespace() && c != ' ') || c == '\u{FEFF}'
+}
+
+/// Tried as a paragraph and as a list item with and without a comment, the places where text is written.
+fn reads_back(markdown: &str, text: &str) -> bool {
+    let sample = format!("{markdown}\n\n- {markdown} <!-- end -->\n- {markdown}\n");
+    let blocks = outline::parse("", &sample).unwrap_or_default();
+    !markdown.contains(is_invisible)
+        && matches!(blocks.as_slice(), [paragraph, list]
+            if paragraph.kind == Kind::Paragraph && paragraph.text == text
+                && matches!(list.items.as_slice(), [item, bare] if item.text == text && item.comments.len() == 1 && bare.text == text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for text in [
+            "Use snake_case, #1!",
+            "Keep `a/**/*.rs` & more",
+            "5 > 3 -- really",
+        ] {
+            assert_eq!(escape(text), text);
+        }
+    }
+
+    #[test]
+    fn markup_becomes_text() {
+        assert_eq!(escape("Vec<T> in `a_b`"), "Vec\\<T\\> in `a_b`");
+        assert_eq!(escape("# *big*"), "\\# \\*big\\*");
+        assert_eq!(
+            escape("see https://example.com/a_b."),
+            "see <https://example.com/a_b>."
+        );
+        assert!(!escape("a\n## b\x1b").contains(char::is_control));
+    }
+}

@@ -1,0 +1,24 @@
+//! Reads and splices Markdown: `.progress.md` and a spec's documents.
+//!
+//! No Markdown formatter leaves a real file unchanged, so a file is never rendered anew. It is
+//! read into values with byte offsets, and only the lines whose values changed are replaced.
+
+mod comment;
+mod fact;
+mod guard;
+mod inline;
+pub mod outline;
+mod read;
+mod record;
+mod splice;
+mod write;
+
+pub use comment::Comment;
+pub use fact::{Citation, FactLine, FactValue};
+pub use guard::Guard;
+pub use inline::escape;
+pub use read::conflict_markers;
+pub use record::{
+    Approach, Decision, Detail, Entry, Line, Marker, Origin, Phase, Progress, Stage, StageRecord,
+    Status, digest,
+};

@@ -1,0 +1,298 @@
+//! The top-level blocks of a Markdown file and their list items, as plain text with byte offsets.
+//!
+//! Headings count only at the top level, so that one in a quote, a list or a fence is no section.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::Comment;
+use crate::error::{Error, Result};
+
+/// The deepest nesting of lists, quotes and emphasis that is read.
+pub const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    Heading(usize),
+    Paragraph,
+    List,
+    Item,
+    /// HTML, which is how a comment on a line of its own is parsed.
+    Html,
+    Code,
+    /// A quote, table or rule.
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub kind: Kind,
+    /// The words, without emphasis, links' targets or comments. Code spans keep their backticks,
+    /// and wrapped lines are joined. An item's text leaves out its children's.
+    pub text: String,
+    pub comments: Vec<Comment>,
+    /// A list's items, or an item's children.
+    pub items: Vec<Block>,
+    /// Whether an item's box is ticked, if it has one.
+    pub checked: Option<bool>,
+    /// Whole lines, with the last line end and without blank lines after it.
+    pub span: Range<usize>,
+    pub line: usize,
+}
+
+/// The blocks of `source`, which messages call `name`. Front matter is passed over.
+pub fn parse(name: &str, source: &str) -> Result<Vec<Block>> {
+    let body = Body::of(source);
+    let options =
+        Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
+    let mut builder = Builder::default();
+    // For each open tag, whether it opened a block of ours.
+    let mut tags: Vec<bool> = Vec::new();
+    for (event, range) in Parser::new_ext(&body.text, options).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                if tags.len() >= MAX_DEPTH {
+                    let line = body.locate(range).1;
+                    return Err(Error::at(
+                        name,
+                        line,
+                        format_args!("nested deeper than the limit of {MAX_DEPTH} levels"),
+                    )
+                    .hint("Flatten the lists or quotes there."));
+                }
+                let kind = builder.kind_of(&tag, tags.is_empty());
+                tags.push(kind.is_some());
+                if let Some(kind) = kind {
+                    builder.open(kind, body.locate(range));
+                }
+            }
+            Event::End(tag) => {
+                if matches!(
+                    tag,
+                    TagEnd::Paragraph | TagEnd::TableCell | TagEnd::Heading(_)
+                ) {
+                    builder.space();
+                }
+                if tag == TagEnd::HtmlBlock {
+                    builder.end_html();
+                }
+                if tags.pop() == Some(true) {
+                    builder.close();
+                }
+            }
+            Event::Rule if tags.is_empty() => {
+                builder.open(Kind::Other, body.locate(range));
+                builder.close();
+            }
+            other => builder.inline(other),
+        }
+    }
+    Ok(builder.blocks)
+}
+
+#[derive(Default)]
+struct Builder {
+    blocks: Vec<Block>,
+    open: Vec<Block>,
+    /// An HTML block arrives a line at a time.
+    html: String,
+}
+
+impl Builder {
+    fn kind_of(&self, tag: &Tag, top_level: bool) -> Option<Kind> {
+        if !top_level {
+            let in_list = self
+                .open
+                .first()
+                .is_some_and(|block| block.kind == Kind::List);
+            return (in_list && *tag == Tag::Item).then_some(Kind::Item);
+        }
+        Some(match tag {
+            Tag::Heading { level, .. } => Kind::Heading(*level as usize),
+            Tag::Paragraph => Kind::Paragraph,
+            Tag::List(_) => Kind::List,
+            Tag::HtmlBlock => Kind::Html,
+            Tag::CodeBlock(_) => Kind::Code,
+            _ => Kind::Other,
+        })
+    }
+
+    fn open(&mut self, kind: Kind, (span, line): (Range<usize>, usize)) {
+        self.open.push(Block {
+            kind,
+            text: String::new(),
+            comments: Vec::new(),
+            items: Vec::new(),
+            checked: None,
+            span,
+            line,
+        });
+    }
+
+    fn close(&mut self) {
+        let Some(mut block) = self.open.pop() else {
+            return;
+        };
+        block.text = block.text.trim().to_owned();
+        self.open
+            .last_mut()
+            .map_or(&mut self.blocks, |parent| &mut parent.items)
+            .push(block);
+    }
+
+    fn space(&mut self) {
+        if let Some(block) = self
+            .open
+            .last_mut()
+            .filter(|block| !block.text.ends_with(' '))
+        {
+            block.text.push(' ');
+        }
+    }
+
+    fn inline(&mut self, event: Event) {
+        let Some(block) = self.open.last_mut() else {
+            return;
+        };
+        match event {
+            Event::Text(text) => block.text.push_str(&text),
+            Event::Code(code) => block.text.extend(["`", &code, "`"]),
+            Event::Html(html) => self.html.push_str(&html),
+            Event::InlineHtml(html) => add_html(block, &html),
+            Event::TaskListMarker(checked) => block.checked = Some(checked),
+            _ => self.space(),
+        }
+    }
+
+    fn end_html(&mut self) {
+        let html = std::mem::take(&mut self.html);
+        self.space();
+        if let Some(block) = self.open.last_mut() {
+            add_html(block, &html);
+        }
+    }
+}
+
+/// Comments are set apart. Other HTML is most often prose such as `Vec<T>`, so it stays text.
+fn add_html(block: &mut Block, html: &str) {
+    let mut rest = html;
+    while let Some((before, (body, after))) = rest
+        .split_once("<!--")
+        .and_then(|(before, open)| Some((before, open.split_once("-->")?)))
+    {
+        block.text.push_str(before);
+        block.comments.push(Comment::parse(body));
+        rest = after;
+    }
+    block.text.push_str(rest);
+}
+
+/// What the parser sees: the source after its front matter, with non-breaking spaces made plain,
+/// since one after a `#` or a `-` would hide the structure that its author saw.
+struct Body<'a> {
+    source: &'a str,
+    text: String,
+    start: usize,
+    /// The offsets in `text` of spaces that took two bytes in the source.
+    narrowed: Vec<usize>,
+    line_ends: Vec<usize>,
+}
+
+impl<'a> Body<'a> {
+    fn of(source: &'a str) -> Self {
+        let start = body_start(source);
+        let body = &source[start..];
+        let narrowed = body
+            .match_indices('\u{A0}')
+            .enumerate()
+            .map(|(before, (at, _))| at - before)
+            .collect();
+        let line_ends = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
+        // A lone carriage return would end a line for the parser but not for git or for our spans.
+        let lines: Vec<_> = body
+            .split("\r\n")
+            .map(|line| line.replace(['\u{A0}', '\r'], " "))
+            .collect();
+        Self {
+            source,
+            text: lines.join("\r\n"),
+            start,
+            narrowed,
+            line_ends,
+        }
+    }
+
+    /// The whole source lines that a range of `text` has content on, and the first one's number.
+    fn locate(&self, range: Range<usize>) -> (Range<usize>, usize) {
+        let content = self.text.get(range.clone()).unwrap_or_default();
+        let first = range.start + (content.len() - content.trim_ascii_start().len());
+        let last = (range.start + content.trim_ascii_end().len())
+            .saturating_sub(1)
+            .max(first);
+        let line_of = |offset: usize| {
+            let offset =
+                self.start + offset + self.narrowed.partition_point(|&space| space < offset);
+            self.line_ends.partition_point(|&end| end < offset)
+        };
+        let (first, last) = (line_of(first), line_of(last));
+        let start = first
+            .checked_sub(1)
+            .map_or(0, |before| self.line_ends[before] + 1);
+        let end = self
+            .line_ends
+            .get(last)
+            .map_or(self.source.len(), |end| end + 1);
+        (start..end, first + 1)
+    }
+}
+
+/// Where the Markdown starts, after any byte order mark and front matter.
+pub fn body_start(source: &str) -> usize {
+    let bom = source.len() - source.trim_start_matches('\u{FEFF}').len();
+    let mut lines = source[bom..].split_inclusive('\n');
+    let Some(opening) = lines
+        .next()
+        .filter(|line| matches!(line.trim_end(), "---" | "+++"))
+    else {
+        return bom;
+    };
+    let mut end = bom + opening.len();
+    for line in lines {
+        let is_first = end == bom + opening.len();
+        end += line.len();
+        if line.trim_end() == opening.trim_end() {
+            return end;
+        }
+        // A rule above ordinary Markdown is no front matter.
+        if is_first && !line.contains([':', '=']) {
+            break;
+        }
+    }
+    bom
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_are_whole_lines_of_the_source() {
+        let source = "---\na: b\n---\n##\u{A0}Title\r\n\r\n* **Key**: one\n  two <!-- id -->\n\t- child\n\n> # quoted\n";
+        let blocks = parse("f", source).unwrap();
+        let kinds: Vec<_> = blocks.iter().map(|block| block.kind).collect();
+        assert_eq!(kinds, [Kind::Heading(2), Kind::List, Kind::Other]);
+        assert_eq!(&source[blocks[0].span.clone()], "##\u{A0}Title\r\n");
+        let item = &blocks[1].items[0];
+        assert_eq!((item.text.as_str(), item.line), ("Key: one two", 6));
+        assert_eq!(item.comments, [Comment::of(&["id"])]);
+        assert_eq!(&source[item.items[0].span.clone()], "\t- child\n");
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        let error = parse("f", &format!("\n{}x", "- ".repeat(10_000))).unwrap_err();
+        assert!(error.message.starts_with("f:2: nested deeper"), "{error}");
+    }
+}

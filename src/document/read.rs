@@ -1,0 +1,429 @@
+//! Reads a `.progress.md`, ours or another tool's, into values and the places where they stand.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::outline::{self, Block, Kind};
+use super::record::split_label;
+use super::{
+    Approach, Comment, Decision, Detail, Entry, Line, Marker, Origin, Progress, Stage, StageRecord,
+    digest,
+};
+use crate::error::{Error, Result};
+
+/// The version of the file format that is written, and the newest that is read.
+pub const FORMAT: u32 = 1;
+
+/// The lists of a stage's section, in the order in which they are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum List {
+    #[default]
+    Decisions,
+    Facts,
+    OutOfScope,
+    OpenQuestions,
+    Guards,
+}
+
+impl List {
+    pub const LABELLED: [Self; 4] = [
+        Self::Facts,
+        Self::OutOfScope,
+        Self::OpenQuestions,
+        Self::Guards,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Decisions => "Decisions",
+            Self::Facts => "Codebase facts",
+            Self::OutOfScope => "Out of scope",
+            Self::OpenQuestions => "Open questions",
+            Self::Guards => "Guards",
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::LABELLED
+            .into_iter()
+            .chain([Self::Decisions])
+            .find(|list| list.label().eq_ignore_ascii_case(name))
+    }
+
+    pub fn entries(self, record: &StageRecord) -> &[Entry] {
+        match self {
+            Self::Decisions => &[],
+            Self::Facts => &record.facts,
+            Self::OutOfScope => &record.out_of_scope,
+            Self::OpenQuestions => &record.open_questions,
+            Self::Guards => &record.guards,
+        }
+    }
+}
+
+/// Where things stand in the file.
+#[derive(Debug, Default)]
+pub(super) struct Layout {
+    pub title: Option<Range<usize>>,
+    pub goal_heading: Option<Range<usize>>,
+    pub status: Option<Range<usize>>,
+    /// The level of the Interview Responses heading, and where its section ends.
+    pub responses: Option<(usize, usize)>,
+    pub sections: BTreeMap<Stage, Section>,
+    /// The first unordered list's bullet, which new lists follow.
+    pub bullet: Option<char>,
+    pub last_block: Option<(usize, Range<usize>)>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Section {
+    pub heading: Block,
+    pub marker: Option<(Range<usize>, Marker, Comment)>,
+    pub waiting: Option<(Range<usize>, Comment)>,
+    pub summary: Option<(Range<usize>, String)>,
+    pub labels: BTreeMap<List, Range<usize>>,
+    pub items: BTreeMap<List, Vec<Block>>,
+}
+
+impl Section {
+    pub fn items(&self, list: List) -> &[Block] {
+        self.items.get(&list).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Progress {
+    /// Reads the file that messages call `name`. Fails on conflict markers and newer formats.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        Ok(read(name, text)?.0)
+    }
+}
+
+/// The lines on which a merge left a conflict open. A marker with no partner counts too, but not
+/// `=======` alone, which also underlines a heading.
+pub fn conflict_markers(text: &str) -> Vec<usize> {
+    let is_marker = |line: &str, sign: char| {
+        let rest = line.trim_start_matches(sign);
+        line.len() - rest.len() >= 7 && rest.chars().next().is_none_or(char::is_whitespace)
+    };
+    let mut lines = Vec::new();
+    let mut open = false;
+    for (index, line) in text.lines().enumerate() {
+        if is_marker(line, '<') {
+            lines.push(index + 1);
+            open = true;
+        } else if is_marker(line, '>') && !std::mem::take(&mut open) {
+            lines.push(index + 1);
+        }
+    }
+    lines
+}
+
+pub(super) fn read(name: &str, text: &str) -> Result<(Progress, Layout)> {
+    if let Some(&line) = conflict_markers(text).first() {
+        return Err(Error::at(name, line, "a merge left conflict markers here")
+            .hint("Keep the lines you want, delete the markers, and run the command again."));
+    }
+    let mut reader = Reader::default();
+    for block in outline::parse(name, text)? {
+        if let Some(version) = block
+            .comments
+            .iter()
+            .filter_map(version)
+            .find(|&version| version > FORMAT)
+        {
+            return Err(Error::at(
+                name,
+                block.line,
+                format_args!(
+                    "written in format v{version}, and this version reads up to v{FORMAT}"
+                ),
+            )
+            .hint("Upgrade spec."));
+        }
+        if block.kind == Kind::List && reader.layout.bullet.is_none() {
+            reader.layout.bullet = text[block.span.clone()]
+                .trim_start()
+                .chars()
+                .next()
+                .filter(|c| "-*+".contains(*c));
+        }
+        reader.take(block);
+    }
+    let Reader {
+        mut progress,
+        layout,
+        ..
+    } = reader;
+    progress.stages = layout
+        .sections
+        .iter()
+        .filter_map(|(&stage, section)| record(stage, section))
+        .collect();
+    Ok((progress, layout))
+}
+
+/// The version in a comment of the form `spec v1 ...`.
+fn version(comment: &Comment) -> Option<u32> {
+    match comment.words.as_slice() {
+        [spec, version, ..] if spec == "spec" => version.strip_prefix('v')?.parse().ok(),
+        _ => None,
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Elsewhere,
+    Goal,
+    Responses,
+    Stage(Stage, usize, List),
+}
+
+#[derive(Default)]
+struct Reader {
+    progress: Progress,
+    layout: Layout,
+    place: Place,
+    in_responses: bool,
+}
+
+impl Reader {
+    fn take(&mut self, block: Block) {
+        self.layout.last_block = Some((block.line, block.span.clone()));
+        if let Kind::Heading(level) = block.kind {
+            self.heading(level, &block);
+        }
+        if let (true, Some((_, end))) = (self.in_responses, &mut self.layout.responses) {
+            *end = block.span.end;
+        }
+        let state = block
+            .comments
+            .iter()
+            .filter(|comment| version(comment).is_some())
+            .find_map(|comment| comment.words.get(2));
+        if let Some(status) = state.and_then(|word| word.parse().ok()) {
+            self.progress.status = status;
+            self.layout.status = Some(block.span);
+            return;
+        }
+        match (self.place, block.kind) {
+            (_, Kind::Heading(_)) | (Place::Elsewhere, _) => {}
+            (Place::Goal, _) => self.goal(&block),
+            (Place::Responses, _) => self
+                .progress
+                .unstaged
+                .extend(block.items.iter().map(decision)),
+            (Place::Stage(stage, level, list), _) => {
+                let list = self
+                    .layout
+                    .sections
+                    .entry(stage)
+                    .or_default()
+                    .take(block, list);
+                self.place = Place::Stage(stage, level, list);
+            }
+        }
+    }
+
+    fn heading(&mut self, level: usize, block: &Block) {
+        let name = heading_name(&block.text);
+        self.in_responses &= self.layout.responses.is_some_and(|(own, _)| level > own);
+        let (first, rest) = name.split_once(' ').unwrap_or((&name, ""));
+        let names_stage =
+            rest == "interview" || (self.in_responses && matches!(rest, "" | "phase" | "stage"));
+        self.place = match (
+            first.parse::<Stage>().ok().filter(|_| names_stage),
+            self.place,
+        ) {
+            (_, Place::Stage(stage, own, _)) if level > own => {
+                let list = List::named(&name).unwrap_or_default();
+                self.layout
+                    .sections
+                    .entry(stage)
+                    .or_default()
+                    .label(list, block);
+                Place::Stage(stage, own, list)
+            }
+            (Some(stage), _) if level > 1 => {
+                self.layout
+                    .sections
+                    .entry(stage)
+                    .or_insert_with(|| Section {
+                        heading: block.clone(),
+                        ..Section::default()
+                    });
+                Place::Stage(stage, level, List::Decisions)
+            }
+            _ if name == "interview responses" => {
+                self.in_responses = true;
+                self.layout.responses = Some((level, block.span.end));
+                Place::Responses
+            }
+            _ if matches!(name.as_str(), "original goal" | "goal")
+                && self.progress.goal.is_none() =>
+            {
+                self.layout.goal_heading = Some(block.span.clone());
+                Place::Goal
+            }
+            _ => {
+                if level == 1 && self.layout.title.is_none() {
+                    self.layout.title = Some(block.span.clone());
+                }
+                Place::Elsewhere
+            }
+        };
+    }
+
+    fn goal(&mut self, block: &Block) {
+        for text in std::iter::once(&block.text)
+            .chain(block.items.iter().map(|item| &item.text))
+            .filter(|text| !text.is_empty())
+        {
+            match &mut self.progress.goal {
+                Some(goal) => goal.extend(["\n", text]),
+                None => self.progress.goal = Some(text.clone()),
+            }
+        }
+    }
+}
+
+impl Section {
+    /// Takes a block that stands in `list`, and gives the list that the next one stands in.
+    fn take(&mut self, block: Block, list: List) -> List {
+        for comment in block.comments.iter().filter(|comment| comment.has("spec")) {
+            let pairs = Comment {
+                words: Vec::new(),
+                pairs: comment.pairs.clone(),
+            };
+            if comment.has("waiting") {
+                self.waiting = Some((block.span.clone(), pairs));
+            } else if let Some(marker) = version(comment)
+                .and(comment.words.get(2))
+                .and_then(|word| word.parse().ok())
+            {
+                self.marker
+                    .get_or_insert((block.span.clone(), marker, pairs));
+            }
+        }
+        match (block.kind, split_label(&block.text)) {
+            (Kind::List, _) => self
+                .items
+                .entry(list)
+                .or_default()
+                .extend(block.items.into_iter().filter(|item| !item.text.is_empty())),
+            (Kind::Paragraph, (label, text)) if label.eq_ignore_ascii_case("summary") => {
+                self.summary = Some((block.span.clone(), text.to_owned()))
+            }
+            (Kind::Paragraph, (label, text)) => {
+                let named = List::named(&heading_name(&block.text));
+                if let Some(next) =
+                    named.or((!label.is_empty() && text.is_empty()).then_some(List::Decisions))
+                {
+                    self.label(next, &block);
+                    return next;
+                }
+            }
+            _ => {}
+        }
+        list
+    }
+
+    fn label(&mut self, list: List, block: &Block) {
+        if list != List::Decisions {
+            self.labels.entry(list).or_insert(block.span.clone());
+        }
+    }
+}
+
+/// A heading's words in lower case, without a remark in brackets, a number or an emoji.
+fn heading_name(text: &str) -> String {
+    let text = text.split('(').next().unwrap_or(text).to_lowercase();
+    text.split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A heading with nothing below it is a stage not yet begun.
+fn record(stage: Stage, section: &Section) -> Option<StageRecord> {
+    if section.marker.is_none() && section.items.is_empty() {
+        return None;
+    }
+    let mut decisions: Vec<_> = section
+        .items(List::Decisions)
+        .iter()
+        .map(decision)
+        .collect();
+    let approach = decisions
+        .iter()
+        .position(is_approach)
+        .map(|at| Approach::from_decision(decisions.remove(at)));
+    let entries = |list| section.items(list).iter().map(entry).collect();
+    let (marker, meta) = section.marker.clone().map_or(
+        (Marker::Confirmed, Comment::default()),
+        |(_, marker, meta)| (marker, meta),
+    );
+    Some(StageRecord {
+        stage,
+        marker,
+        foreign: section.marker.is_none(),
+        meta,
+        waiting: section.waiting.clone().map(|(_, comment)| comment),
+        decisions,
+        approach,
+        facts: entries(List::Facts),
+        out_of_scope: entries(List::OutOfScope),
+        open_questions: entries(List::OpenQuestions),
+        guards: entries(List::Guards),
+        summary: section.summary.clone().map(|(_, text)| text),
+        line: Line(section.heading.line),
+    })
+}
+
+pub(super) fn is_approach(decision: &Decision) -> bool {
+    decision.topic.eq_ignore_ascii_case(Approach::TOPIC)
+}
+
+pub(super) fn entry(item: &Block) -> Entry {
+    let mut meta = Comment::default();
+    for comment in &item.comments {
+        meta.words.extend(comment.words.iter().cloned());
+        meta.pairs.extend(comment.pairs.iter().cloned());
+    }
+    Entry {
+        text: item.text.clone(),
+        meta,
+        line: Line(item.line),
+    }
+}
+
+pub(super) fn decision(item: &Block) -> Decision {
+    let Entry { mut meta, line, .. } = entry(item);
+    let (topic, answer) = split_label(&item.text);
+    let (mut id, mut origin) = (None, Origin::Written);
+    if let Some(stated) = meta.words.get(1).and_then(|word| word.parse().ok()) {
+        id = meta.words.drain(..2).next();
+        if meta.take("sum").is_none_or(|sum| sum == digest(answer)) {
+            origin = stated;
+        } else {
+            meta.pairs
+                .retain(|(key, _)| key != "option" && key != "from");
+        }
+    }
+    let detail = |child: &Block| {
+        let (label, text) = split_label(&child.text);
+        Detail {
+            label: label.to_owned(),
+            text: text.to_owned(),
+        }
+    };
+    Decision {
+        id,
+        topic: topic.to_owned(),
+        answer: answer.to_owned(),
+        origin,
+        meta,
+        details: item.items.iter().map(detail).collect(),
+        line,
+    }
+}

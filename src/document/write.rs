@@ -1,0 +1,298 @@
+//! Splices a changed [`Progress`] into the text that it was read from.
+//!
+//! One part changes at a time and the text is parsed again after each, so offsets are never stale.
+//! The last parse must give back exactly what was asked for, or nothing is written.
+
+use super::outline::body_start;
+use super::read::{self, FORMAT, Layout, List, Section};
+use super::splice::{Bullet, Splice};
+use super::{
+    Approach, Comment, Decision, Entry, Origin, Progress, StageRecord, Status, digest, escape,
+};
+use crate::error::{Error, Result};
+
+impl Progress {
+    /// The text of a file that has no goal yet.
+    pub fn blank(spec: &str) -> String {
+        format!("# {}\n", escape(&format!("Progress: {spec}")))
+    }
+
+    /// `text`, changed as little as it can be so that it reads as `self`.
+    pub fn splice_into(&self, name: &str, text: &str) -> Result<String> {
+        let (progress, layout) = read::read(name, text)?;
+        let last_line = layout.last_block.as_ref().map_or(1, |(line, _)| *line);
+        let mut draft = Draft {
+            name,
+            text: text.to_owned(),
+            progress,
+            layout,
+        };
+        draft.write(self)?;
+        if draft.progress != *self {
+            return Err(Error::at(name, last_line, "new lines would not read back as written, so the file was left as it is")
+                .hint("Close any code fence or HTML comment left open here or above, then run the command again."));
+        }
+        Ok(draft.text)
+    }
+}
+
+struct Draft<'a> {
+    name: &'a str,
+    text: String,
+    progress: Progress,
+    layout: Layout,
+}
+
+impl Draft<'_> {
+    fn edit(&mut self, change: impl FnOnce(&mut Splice, &Layout)) -> Result<()> {
+        let mut splice = Splice::new(&self.text);
+        change(&mut splice, &self.layout);
+        let text = splice.apply();
+        if text != self.text {
+            (self.progress, self.layout) = read::read(self.name, &text)?;
+            self.text = text;
+        }
+        Ok(())
+    }
+
+    fn edit_section(
+        &mut self,
+        record: &StageRecord,
+        change: impl FnOnce(&mut Splice, &Section),
+    ) -> Result<()> {
+        self.edit(|splice, layout| {
+            if let Some(section) = layout.sections.get(&record.stage) {
+                change(splice, section);
+            }
+        })
+    }
+
+    fn write(&mut self, wanted: &Progress) -> Result<()> {
+        let top = self
+            .layout
+            .title
+            .as_ref()
+            .map_or(body_start(&self.text), |title| title.end);
+        let end = self.text.len();
+        if let (None, Some(goal)) = (&self.progress.goal, &wanted.goal) {
+            self.edit(|splice, layout| match &layout.goal_heading {
+                Some(heading) => splice.insert_block(heading.end, &escape(goal)),
+                None => splice.insert_block(end, &format!("## Original Goal\n\n{}", escape(goal))),
+            })?;
+        }
+        if self.progress.status != wanted.status {
+            let comment =
+                (wanted.status != Status::Active).then(|| versioned(wanted.status).to_string());
+            self.edit(|splice, layout| splice.set_block(layout.status.clone(), top, comment))?;
+        }
+        for record in &wanted.stages {
+            if self.progress.stage(record.stage) != Some(record) {
+                self.stage(record)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn stage(&mut self, record: &StageRecord) -> Result<()> {
+        if !self.layout.sections.contains_key(&record.stage) {
+            let end = self.text.len();
+            let heading = |level: usize| {
+                format!(
+                    "{} {} Interview",
+                    "#".repeat(level.min(5) + 1),
+                    record.stage.title()
+                )
+            };
+            self.edit(|splice, layout| match layout.responses {
+                Some((level, end)) => splice.insert_block(end, &heading(level)),
+                None => {
+                    splice.insert_block(end, &format!("## Interview Responses\n\n{}", heading(2)))
+                }
+            })?;
+        }
+        self.edit_section(record, |splice, section| {
+            if !record.foreign
+                && section.marker.as_ref().is_none_or(|(_, marker, meta)| {
+                    (*marker, meta) != (record.marker, &record.meta)
+                })
+            {
+                let marker = Comment {
+                    pairs: record.meta.pairs.clone(),
+                    ..versioned(record.marker)
+                };
+                splice.set_block(
+                    section.marker.clone().map(|(span, ..)| span),
+                    section.heading.span.end,
+                    Some(marker.to_string()),
+                );
+            }
+        })?;
+        let bullet = format!("{} ", self.layout.bullet.unwrap_or('-'));
+        for list in [List::Decisions].into_iter().chain(List::LABELLED) {
+            self.edit_section(record, |splice, section| {
+                write_list(splice, section, list, record, &bullet)
+            })?;
+        }
+        self.edit_section(record, |splice, section| {
+            let (span, old) = section.summary.clone().unzip();
+            if old != record.summary {
+                let summary = record
+                    .summary
+                    .as_ref()
+                    .map(|summary| format!("**Summary:** {}", escape(summary)));
+                splice.set_block(span, end_of(section, List::Guards), summary);
+            }
+        })?;
+        self.edit_section(record, |splice, section| {
+            let (span, old) = section.waiting.clone().unzip();
+            if old != record.waiting {
+                let waiting = record.waiting.as_ref().map(|prompt| Comment {
+                    pairs: prompt.pairs.clone(),
+                    ..Comment::of(&["spec", "waiting"])
+                });
+                splice.set_block(
+                    span,
+                    marker_end(section),
+                    waiting.map(|comment| comment.to_string()),
+                );
+            }
+        })
+    }
+}
+
+/// A comment that opens `spec v1`.
+fn versioned(word: impl ToString) -> Comment {
+    Comment::of(&["spec", &format!("v{FORMAT}"), &word.to_string()])
+}
+
+fn marker_end(section: &Section) -> usize {
+    section
+        .marker
+        .as_ref()
+        .map_or(section.heading.span.end, |(span, ..)| span.end)
+}
+
+/// Where the section's lists up to and including `last` end.
+fn end_of(section: &Section, last: List) -> usize {
+    let items = section
+        .items
+        .range(..=last)
+        .filter_map(|(_, items)| items.last())
+        .map(|item| item.span.end);
+    let labels = section.labels.range(..=last).map(|(_, label)| label.end);
+    let waiting = section.waiting.iter().map(|(span, _)| span.end);
+    items
+        .chain(labels)
+        .chain(waiting)
+        .fold(marker_end(section), usize::max)
+}
+
+fn write_list(
+    splice: &mut Splice,
+    section: &Section,
+    list: List,
+    record: &StageRecord,
+    bullet: &str,
+) {
+    let items = section.items(list);
+    let (old, new): (Vec<_>, Vec<_>) = if list == List::Decisions {
+        let old: Vec<_> = items.iter().map(read::decision).collect();
+        (
+            old.iter().map(decision_bullet).collect(),
+            with_approach(record, &old)
+                .iter()
+                .map(decision_bullet)
+                .collect(),
+        )
+    } else {
+        (
+            items
+                .iter()
+                .map(|item| entry_bullet(&read::entry(item)))
+                .collect(),
+            list.entries(record).iter().map(entry_bullet).collect(),
+        )
+    };
+    if old == new {
+        return;
+    }
+    let label = section.labels.get(&list);
+    match (items, label) {
+        ([], Some(label)) => splice.insert_block(label.end, &Bullet::render(&new, bullet)),
+        ([], None) if list == List::Decisions => {
+            splice.insert_block(end_of(section, list), &Bullet::render(&new, bullet))
+        }
+        ([], None) => splice.insert_block(
+            end_of(section, list),
+            &format!("**{}:**\n\n{}", list.label(), Bullet::render(&new, bullet)),
+        ),
+        ([first, ..], _) if new.is_empty() => {
+            // Items that follow one another go as one block, with the blank line above them.
+            let mut run = first.span.clone();
+            for item in &items[1..] {
+                if item.span.start == run.end {
+                    run.end = item.span.end;
+                } else {
+                    splice.remove_block(std::mem::replace(&mut run, item.span.clone()));
+                }
+            }
+            splice.remove_block(run);
+            if let Some(label) = label {
+                splice.remove_block(label.clone());
+            }
+        }
+        _ => splice.reconcile(items, &old, &new),
+    }
+}
+
+/// The decisions, and the approach: last, unless it stood above some of them already.
+fn with_approach(record: &StageRecord, old: &[Decision]) -> Vec<Decision> {
+    let mut decisions = record.decisions.clone();
+    if let Some(approach) = &record.approach {
+        let below: Vec<_> = old
+            .iter()
+            .skip_while(|decision| !read::is_approach(decision))
+            .skip(1)
+            .collect();
+        let at = decisions
+            .iter()
+            .position(|decision| below.contains(&decision))
+            .unwrap_or(decisions.len());
+        decisions.insert(at, approach.to_decision());
+    }
+    decisions
+}
+
+fn decision_bullet(decision: &Decision) -> Bullet {
+    let mut comment = decision.meta.clone();
+    if let Some(id) = &decision.id {
+        comment
+            .words
+            .splice(..0, [id.clone(), decision.origin.to_string()]);
+        if decision.origin != Origin::Written {
+            comment.push("sum", digest(&decision.answer));
+        }
+    }
+    let topic = if read::is_approach(decision) {
+        Approach::TOPIC
+    } else {
+        &decision.topic
+    };
+    let text = Decision {
+        topic: topic.to_owned(),
+        ..decision.clone()
+    }
+    .to_string();
+    let details = decision
+        .details
+        .iter()
+        .map(|detail| Bullet::new(&detail.to_string(), &Comment::default(), Vec::new()));
+    Bullet::new(&text, &comment, details.collect())
+}
+
+fn entry_bullet(entry: &Entry) -> Bullet {
+    Bullet::new(&entry.text, &entry.meta, Vec::new())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,243 @@
+use proptest::prelude::*;
+
+use crate::document::*;
+
+const EXAMPLE: &str = "\
+# Progress: login
+
+## Original Goal
+
+Limit logins
+
+## Interview Responses
+
+### Goal Interview
+
+<!-- spec v1 confirmed -->
+
+- Limit key: Per account <!-- rate-limit.key picked option=both future=\"kept as is\" -->
+- Chosen approach: Extend the throttle -- reuse `throttle.py`
+  - Not chosen: Limit at the proxy -- cannot count per account
+- Location: here
+
+**Guards:**
+
+- No new dependencies
+
+## Learnings
+
+Theirs.
+";
+
+fn changed(text: &str, change: impl FnOnce(&mut Progress)) -> String {
+    let mut progress = Progress::parse("f", text).unwrap();
+    change(&mut progress);
+    progress.splice_into("f", text).unwrap()
+}
+
+fn answer(text: &str, stage: Stage, words: &str) -> String {
+    changed(text, |progress| {
+        progress.stage_mut(stage).decisions.push(Decision::new(
+            "a.b",
+            "Topic",
+            words,
+            Origin::Typed,
+        ))
+    })
+}
+
+fn only_adds_lines(before: &str, after: &str) -> bool {
+    let mut lines = after.split_inclusive('\n');
+    before.split_inclusive('\n').all(|line| {
+        lines.any(|other| other == line || (!line.ends_with('\n') && other.starts_with(line)))
+    })
+}
+
+#[test]
+fn a_new_file_has_every_part_in_order() {
+    let text = changed(&Progress::blank("x"), |progress| {
+        progress.goal = Some("Do it".into());
+        let record = progress.stage_mut(Stage::Goal);
+        record
+            .guards
+            .push(Entry::new("Tests required", Comment::default()));
+        record
+            .facts
+            .push(Entry::new("CI: none found", Comment::default()));
+        record.approach = Some(Approach::new(
+            "goal.small",
+            "Small -- edit `a.rs`",
+            Origin::Picked,
+        ));
+        record.summary = Some("Short.".into());
+        record.waiting = Some(Comment::default().with("id", "recap"));
+    });
+    insta::assert_snapshot!(answer(&text, Stage::Goal, "words"));
+}
+
+#[test]
+fn adding_and_removing_restores_every_byte() {
+    let grown = changed(EXAMPLE, |progress| {
+        progress.status = Status::Done;
+        let record = progress.stage_mut(Stage::Goal);
+        record.decisions[0]
+            .details
+            .push(Detail::new("Reason", "why not"));
+        record
+            .open_questions
+            .extend(["One?", "Two?"].map(|text| Entry::new(text, Comment::default())));
+        record.waiting = Some(Comment::default().with("id", "x"));
+    });
+    assert!(only_adds_lines(EXAMPLE, &grown));
+    assert_eq!(
+        Progress::parse("f", EXAMPLE)
+            .unwrap()
+            .splice_into("f", &grown)
+            .unwrap(),
+        EXAMPLE
+    );
+}
+
+#[test]
+fn crlf_stays_crlf() {
+    let text = "## Interview Responses\r\n\r\n### Goal Interview\r\n- Storage: SQLite\r\n";
+    let after = answer(text, Stage::Design, "x");
+    assert_eq!(
+        Progress::parse("f", &after).unwrap().stages[0].decisions[0].answer,
+        "SQLite"
+    );
+    assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
+    assert_eq!(after.matches("Interview Responses").count(), 1);
+}
+
+#[test]
+fn structure_inside_a_fence_is_not_structure() {
+    let text = "~~~~\n~~~\n## Interview Responses\n- Queue: Kafka\n~~~~\n";
+    assert_eq!(Progress::parse("f", text).unwrap(), Progress::default());
+    assert!(
+        answer(text, Stage::Goal, "x").starts_with(&format!("{text}\n## Interview Responses\n"))
+    );
+}
+
+#[test]
+fn a_heading_keeps_its_spelling_and_lists_their_bullet() {
+    let text = "## interview responses\n\n### GOAL interview (from start.md)\n\n* **Access**: none of the guests may export\n\n  \n ## Next\n";
+    let after = answer(&answer(text, Stage::Goal, "x"), Stage::Tasks, "y");
+    assert!(only_adds_lines(text, &after), "{after}");
+    assert!(
+        after.contains("export\n* Topic: x") && !after.contains("Interview Responses"),
+        "{after}"
+    );
+}
+
+#[test]
+fn an_edited_answer_becomes_written() {
+    let text = answer("", Stage::Goal, "one two");
+    let origin = |text: &str| Progress::parse("f", text).unwrap().stages[0].decisions[0].origin;
+    assert_eq!(
+        origin(&text.replace("one two", "one\n  two")),
+        Origin::Typed
+    );
+    assert_eq!(origin(&text.replace("one two", "three")), Origin::Written);
+}
+
+#[test]
+fn what_cannot_be_written_safely_is_refused_with_its_line() {
+    let mut progress = Progress::default();
+    progress.stage_mut(Stage::Goal);
+    for (text, message) in [
+        ("# T\n\n```\nopen", "f:3: new lines would not read back"),
+        (
+            "a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> x\n",
+            "f:2: a merge left conflict markers",
+        ),
+        (
+            "\n<!-- spec v2 confirmed -->\n",
+            "f:2: written in format v2",
+        ),
+    ] {
+        let error = progress.splice_into("f", text).unwrap_err();
+        assert!(error.message.starts_with(message), "{error}");
+    }
+}
+
+fn any_words() -> impl Strategy<Value = String> {
+    let tricky = prop::sample::select(vec![
+        "<!--",
+        "-->",
+        "`",
+        "```",
+        "\n",
+        "\r\n",
+        "\r",
+        "\t",
+        "  ",
+        "## ",
+        "- ",
+        "[a]",
+        "[ ] ",
+        "](b)",
+        "*",
+        "**",
+        "_",
+        "~~",
+        "&amp;",
+        "\\",
+        "|",
+        "1. ",
+        ": ",
+        " -- ",
+        "<b>",
+        "http://a.b/",
+        "a@b.c",
+        "\u{A0}",
+        "\u{1b}",
+        "\u{85}",
+        "\u{FEFF}",
+        "<<<<<<< ",
+        "=",
+        "---",
+        "word",
+    ]);
+    prop::collection::vec(
+        prop_oneof![tricky.prop_map(str::to_owned), "[^\\x00]{1,3}"],
+        1..10,
+    )
+    .prop_map(|parts| parts.concat().trim().to_owned())
+    .prop_filter("an answer has words", |words| !words.is_empty())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn any_words_read_back_exactly_and_change_no_other_byte(words in any_words(), crlf: bool, stage in prop::sample::select(Stage::ORDER.to_vec())) {
+        let before = format!("[a]: /link\n\n{}", EXAMPLE.replace("Limit logins\n", "")).replace('\n', if crlf { "\r\n" } else { "\n" });
+        let after = changed(&before, |progress| {
+            progress.goal = Some(words.clone());
+            let record = progress.stage_mut(stage);
+            let mut decision = Decision::new("a.b", "Topic", &words, Origin::Typed);
+            decision.details.push(Detail::new("Reason", &words));
+            decision.meta.push("question", &words);
+            record.decisions.push(decision);
+            record.open_questions.push(Entry::new(&words, Comment::default()));
+            record.summary = Some(words.clone());
+        });
+        let read = Progress::parse("f", &after).unwrap();
+        let decision = read.stage(stage).unwrap().decisions.last().unwrap();
+        prop_assert_eq!((&decision.answer, decision.origin), (&words, Origin::Typed));
+        prop_assert!(only_adds_lines(&before, &after));
+        prop_assert!(!after.replace(['\r', '\n'], "").contains(char::is_control));
+    }
+
+    #[test]
+    fn a_damaged_file_is_continued_whole_or_refused(noise in any_words(), at in 0..EXAMPLE.len()) {
+        let text = format!("{}{noise}{}", &EXAMPLE[..at], &EXAMPLE[at..]);
+        if let Ok(mut progress) = Progress::parse("f", &text) {
+            progress.stage_mut(Stage::Design).decisions.push(Decision::new("a.b", "Topic", "x", Origin::Typed));
+            if let Ok(after) = progress.splice_into("f", &text) {
+                prop_assert!(only_adds_lines(&text, &after));
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Loads a spec's `.progress.md` and saves it back in its own encoding.
+
+use super::{Project, Spec};
+use crate::document::{Marker, Progress, Stage};
+use crate::encoding::{self, Encoding};
+use crate::error::Result;
+
+/// A spec as it stood on disk when it was read.
+#[derive(Clone, Debug)]
+pub struct SpecFile {
+    pub spec: Spec,
+    pub progress: Progress,
+    pub text: String,
+    encoding: Encoding,
+    /// The stages whose document exists.
+    documented: Vec<Stage>,
+}
+
+impl Project {
+    /// Reads a spec. One that does not exist yet reads as blank.
+    pub fn load(&self, spec: &Spec) -> Result<SpecFile> {
+        let (text, encoding) = self
+            .read(&spec.file)?
+            .unwrap_or_else(|| (Progress::blank(&spec.name), Encoding::default()));
+        let has_document = |stage: &Stage| {
+            stage
+                .document()
+                .is_some_and(|name| self.root.join(spec.document(name)).is_file())
+        };
+        Ok(SpecFile {
+            spec: spec.clone(),
+            progress: Progress::parse(&spec.file, &text)?,
+            documented: Stage::ORDER
+                .into_iter()
+                .chain([Stage::Idea])
+                .filter(has_document)
+                .collect(),
+            text,
+            encoding,
+        })
+    }
+
+    /// Reads a text file of the project, or gives `None` where there is none.
+    pub fn read(&self, path: &str) -> Result<Option<(String, Encoding)>> {
+        encoding::read(path, &self.locate(path)?)
+    }
+
+    pub fn save(&self, file: &SpecFile) -> Result<()> {
+        self.write_text(&file.spec.file, &file.text, file.encoding)
+    }
+
+    /// Never writes a file that would be too large to read again.
+    pub fn write_text(&self, path: &str, text: &str, encoding: Encoding) -> Result<()> {
+        let bytes = encoding.encode(text);
+        encoding::check_size(path, bytes.len() as u64)?;
+        self.write(path, &bytes)
+    }
+}
+
+impl SpecFile {
+    /// Splices `progress` into the text, and tells whether that changed it.
+    pub fn update(&mut self, progress: Progress) -> Result<bool> {
+        if progress == self.progress {
+            return Ok(false);
+        }
+        self.text = progress.splice_into(&self.spec.file, &self.text)?;
+        self.progress = progress;
+        Ok(true)
+    }
+
+    /// How far a stage has come, or `None` if it has not begun. A document that another tool wrote
+    /// counts as its stage, confirmed.
+    pub fn marker(&self, stage: Stage) -> Option<Marker> {
+        let recorded = self.progress.stage(stage).map(|record| record.marker);
+        recorded.or(self
+            .documented
+            .contains(&stage)
+            .then_some(Marker::Confirmed))
+    }
+
+    /// The stage that was begun and not confirmed, or whose revision waits for a reply.
+    pub fn stage_under_way(&self) -> Option<Stage> {
+        let open = self
+            .progress
+            .stages
+            .iter()
+            .filter(|record| !record.is_confirmed() || record.waiting.is_some());
+        open.min_by_key(|record| !record.is_confirmed())
+            .map(|record| record.stage)
+    }
+
+    /// The stage under way, else the one after the latest that is confirmed.
+    pub fn next_stage(&self) -> Option<Stage> {
+        let ahead = Stage::ORDER
+            .into_iter()
+            .rev()
+            .take_while(|&stage| self.marker(stage).is_none());
+        self.stage_under_way().or(ahead.last())
+    }
+}

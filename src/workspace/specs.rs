@@ -1,0 +1,204 @@
+//! Finds specs by name or path, and names new ones.
+
+use std::fs;
+use std::path::Path;
+
+use super::Project;
+use crate::error::{Error, Result, nearest};
+
+pub const PROGRESS_FILE: &str = ".progress.md";
+
+/// Leaves room in a file name and in a commit's subject.
+const MAX_NAME_BYTES: usize = 120;
+
+/// Where a spec is. Paths are relative to the project root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spec {
+    pub name: String,
+    /// Its `.progress.md`, which a new spec does not have yet.
+    pub file: String,
+    /// The folder of its documents.
+    pub folder: String,
+}
+
+impl Spec {
+    /// The spec whose folder is `folder`.
+    pub fn in_folder(folder: &str) -> Self {
+        let name = folder.rsplit('/').next().unwrap_or(folder);
+        Self {
+            name: name.to_owned(),
+            file: format!("{folder}/{PROGRESS_FILE}"),
+            folder: folder.to_owned(),
+        }
+    }
+
+    pub fn document(&self, file_name: &str) -> String {
+        format!("{}/{file_name}", self.folder)
+    }
+}
+
+impl Project {
+    /// The spec in the project root, if any, then those in the configured folders, by name.
+    pub fn specs(&self) -> Vec<Spec> {
+        let mut specs = vec![self.root_spec()];
+        for parent in self.config.specs_dirs.all() {
+            let entries = fs::read_dir(self.root.join(parent))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let mut names: Vec<_> = entries
+                .filter_map(|entry| entry.file_name().into_string().ok())
+                .collect();
+            names.sort();
+            specs.extend(
+                names
+                    .iter()
+                    .map(|name| Spec::in_folder(&format!("{parent}/{name}"))),
+            );
+        }
+        specs.retain(|spec| self.has(spec));
+        specs
+    }
+
+    /// Where the spec in the project root is, or would be.
+    pub fn root_spec(&self) -> Spec {
+        let name = self
+            .root
+            .file_name()
+            .map_or("project".into(), |name| name.to_string_lossy());
+        Spec {
+            file: PROGRESS_FILE.to_owned(),
+            ..Spec::in_folder(&format!("{}/{name}", self.config.specs_dirs.first()))
+        }
+    }
+
+    pub fn has(&self, spec: &Spec) -> bool {
+        self.root.join(&spec.file).symlink_metadata().is_ok()
+    }
+
+    /// The spec that a name or a path stands for, which may be a new one.
+    pub fn spec(&self, name: &str) -> Result<Spec> {
+        if is_path(name) {
+            return self.spec_at(name);
+        }
+        let mut named = self.specs().into_iter().filter(|spec| spec.name == name);
+        match (named.next(), named.next()) {
+            (Some(one), Some(other)) => Err(Error::new(format!("two specs are named `{name}`"))
+                .hint(format!("Give a path: ./{} or ./{}", one.file, other.file))),
+            (Some(spec), None) => Ok(spec),
+            _ if self.cwd.join(name).join(PROGRESS_FILE).exists() => self.spec_at(name),
+            _ => {
+                let folders = self
+                    .config
+                    .specs_dirs
+                    .all()
+                    .iter()
+                    .map(|parent| format!("{parent}/{name}"));
+                // Another tool's documents may be there already, without a progress file.
+                match folders.into_iter().find(|folder| {
+                    !name.is_empty() && !name.starts_with('.') && self.root.join(folder).is_dir()
+                }) {
+                    Some(folder) => Ok(Spec::in_folder(&folder)),
+                    None => check_name(name).map(|()| {
+                        Spec::in_folder(&format!("{}/{name}", self.config.specs_dirs.first()))
+                    }),
+                }
+            }
+        }
+    }
+
+    /// Like [`Self::spec`], for a spec that must exist.
+    pub fn existing_spec(&self, name: &str) -> Result<Spec> {
+        let spec = self.spec(name)?;
+        if self.has(&spec) {
+            return Ok(spec);
+        }
+        let specs = self.specs();
+        let hint = match nearest(name, specs.iter().map(|spec| spec.name.as_str())) {
+            Some(near) => format!("Did you mean `{near}`?"),
+            None => "`spec list` shows the specs, and `spec interview` starts one.".to_owned(),
+        };
+        Err(Error::new(format!("no spec named `{name}`")).hint(hint))
+    }
+
+    /// The spec that is meant when none is named: the current folder's, else the branch's.
+    pub fn current_spec(&self, branch: Option<&str>) -> Option<Spec> {
+        let here = self.spec_at(".").ok().filter(|spec| self.has(spec));
+        let by_branch = || {
+            self.specs()
+                .into_iter()
+                .filter(|spec| branch.is_some_and(|branch| is_named_after(branch, &spec.name)))
+                .max_by_key(|spec| spec.name.len())
+        };
+        here.or_else(by_branch)
+    }
+
+    fn spec_at(&self, path: &str) -> Result<Spec> {
+        let given = Path::new(path);
+        let folder = if given.ends_with(PROGRESS_FILE) {
+            given.parent().unwrap_or(given)
+        } else {
+            given
+        };
+        let mut folder_path = self.relative(folder)?;
+        // Commands print paths from the root, so those work from any folder.
+        if !self.cwd.join(folder).exists() && self.root.join(folder).join(PROGRESS_FILE).exists() {
+            folder_path = self.relative(&self.root.join(folder))?;
+        }
+        let spec = if folder_path.is_empty() {
+            self.root_spec()
+        } else {
+            Spec::in_folder(&folder_path)
+        };
+        if self.root.join(&folder_path).is_file() {
+            return Err(Error::new(format!("{path} is not a spec")).hint(format!(
+                "Give a spec's name, its folder or its {PROGRESS_FILE}."
+            )));
+        }
+        if !self.root.join(&folder_path).exists() {
+            check_name(&spec.name)?;
+        }
+        self.locate(&spec.file)?;
+        Ok(spec)
+    }
+}
+
+pub fn is_path(name: &str) -> bool {
+    name.contains('/') || matches!(name, "." | ".." | PROGRESS_FILE)
+}
+
+/// `login`, `feature/login` and `feat/123-login` are all named after the spec `login`.
+pub fn is_named_after(branch: &str, spec: &str) -> bool {
+    let last = branch.rsplit('/').next().unwrap_or(branch);
+    let is_ticket = |prefix: &str| {
+        prefix.ends_with(['-', '_'])
+            && prefix
+                .trim_end_matches(['-', '_'])
+                .ends_with(|c: char| c.is_ascii_digit())
+    };
+    last.strip_suffix(spec)
+        .is_some_and(|prefix| prefix.is_empty() || is_ticket(prefix))
+}
+
+/// A name must work as a folder on every system that a teammate may clone to.
+fn check_name(name: &str) -> Result<()> {
+    let fault = if name.is_empty() {
+        "it is empty"
+    } else if name.contains(char::is_whitespace) {
+        return Err(
+            Error::new(format!("`{name}` cannot name a spec: it has spaces")).hint(format!(
+                "If that is the goal, run: spec interview --goal {name:?}"
+            )),
+        );
+    } else if name.len() > MAX_NAME_BYTES {
+        "it is too long"
+    } else if name.starts_with(['.', '-']) || name.ends_with('.') {
+        "it starts with a dot or a dash, or ends with a dot"
+    } else if name.contains(|c: char| c.is_control() || r#"<>:"\|?*"#.contains(c)) {
+        "it has a character that not every system allows in a folder's name"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(format!("`{name}` cannot name a spec: {fault}"))
+        .hint("Use letters, digits and dashes, such as login-rate-limit."))
+}
