@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` lists the modules in the order in which imports may run.
 
+mod catalog;
 mod cli;
 mod config;
 mod document;

@@ -26,7 +26,7 @@ pub struct Templates {
 }
 
 /// One data file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The path that messages show.
     pub name: String,

@@ -1,0 +1,284 @@
+//! Reads a goal: its kind, and what it asks for as against where.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+use super::Words;
+use crate::error::Result;
+use crate::templates::Templates;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Deserialize,
+    Display,
+    EnumString,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Intent {
+    #[default]
+    Feature,
+    Bug,
+    Refactor,
+    Trivial,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Goal {
+    pub words: Words,
+    pub intent: Intent,
+    /// How many of its words say what is asked for. The rest give the setting.
+    pub head: usize,
+    /// What is asked for as a noun phrase, where the goal's grammar gives one.
+    pub subject: Option<String>,
+}
+
+/// The contents of `words/goals.toml`, which explains each list.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lexicon {
+    #[serde(rename = "format")]
+    _format: u32,
+    negators: Vec<String>,
+    negation_passes: Vec<String>,
+    openers: Vec<String>,
+    object_verbs: Vec<String>,
+    settings: Vec<String>,
+    infinitive_after: Vec<String>,
+    small_words: Vec<String>,
+    depth: BTreeMap<Intent, usize>,
+    intent: Vec<IntentRule>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct IntentRule {
+    kind: Intent,
+    #[serde(default)]
+    opens: Vec<String>,
+    #[serde(default)]
+    asks: Vec<String>,
+    #[serde(default)]
+    says: Vec<String>,
+}
+
+const MAX_SUBJECT_WORDS: usize = 6;
+const MAX_NAME_WORDS: usize = 5;
+const MAX_NAME_CHARS: usize = 30;
+
+fn among(list: &[String], word: &str) -> bool {
+    list.iter().any(|other| other == word)
+}
+
+impl Lexicon {
+    pub fn load(templates: &Templates) -> Result<Self> {
+        templates.file("words/goals.toml")?.parse()
+    }
+
+    /// The words of a goal or an answer, with those marked that it rules out.
+    pub fn read(&self, text: &str) -> Words {
+        let mut words = Words::split(text);
+        let mut negating = false;
+        for position in 0..words.count() {
+            negating &= !words.gap_before(position).contains([',', ';', '.', ':']);
+            let word = &mut words.words[position];
+            word.negated = negating;
+            negating = among(&self.negators, &word.plain)
+                || (negating && among(&self.negation_passes, &word.plain));
+        }
+        words
+    }
+
+    pub fn goal(&self, text: &str) -> Goal {
+        let words = self.read(text);
+        let start = words
+            .plain()
+            .take_while(|word| among(&self.openers, word))
+            .count();
+        let opening =
+            |phrases: &[String]| words.find_any(phrases).filter(|found| found.start <= start);
+        let object = opening(&self.object_verbs).map(|verb| verb.end);
+        let head = self.head(&words, object.unwrap_or(start + 1));
+        let rule = self.intent.iter().find(|rule| {
+            opening(&rule.opens).is_some()
+                || words
+                    .find_any(&rule.asks)
+                    .is_some_and(|found| found.start < head)
+                || words.has_any(&rule.says)
+        });
+        let subject = object
+            .filter(|&from| (1..=MAX_SUBJECT_WORDS).contains(&head.saturating_sub(from)))
+            .map(|from| subject(&words, from, head));
+        Goal {
+            intent: rule.map_or(Intent::Feature, |rule| rule.kind),
+            head,
+            subject: subject.flatten(),
+            words,
+        }
+    }
+
+    /// Where the setting starts: at the first preposition or new clause after the word at `from`.
+    fn head(&self, words: &Words, from: usize) -> usize {
+        let mut infinitive_due = words
+            .plain()
+            .take(from + 1)
+            .any(|word| among(&self.infinitive_after, word));
+        for (position, word) in words.plain().enumerate().skip(from + 1) {
+            let gap = words.gap_before(position);
+            if word == "to" && std::mem::take(&mut infinitive_due) {
+                continue;
+            }
+            if (among(&self.settings, word) && gap != "-")
+                || (gap.contains([',', ';', '.', ':', '(', '\n'])
+                    && gap.contains(char::is_whitespace))
+            {
+                return position;
+            }
+        }
+        words.count()
+    }
+
+    /// About how many questions a stage asks for this kind of goal.
+    pub fn depth(&self, intent: Intent) -> usize {
+        self.depth.get(&intent).copied().unwrap_or(1)
+    }
+
+    /// The words of a text that carry its meaning.
+    pub fn key_words(&self, text: &str) -> Vec<String> {
+        Words::split(text)
+            .plain()
+            .filter(|word| !among(&self.small_words, word))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// A spec's name for a goal in any script.
+    pub fn name(&self, goal: &str) -> String {
+        let mut name = String::new();
+        for word in self.key_words(goal).iter().take(MAX_NAME_WORDS) {
+            if name.is_empty() {
+                name.extend(word.chars().take(MAX_NAME_CHARS));
+            } else if name.chars().count() + word.chars().count() < MAX_NAME_CHARS + 10
+                && name.len() + word.len() < 100
+            {
+                name.extend(["-", word]);
+            } else {
+                break;
+            }
+        }
+        if name.is_empty() {
+            "change".to_owned()
+        } else {
+            name
+        }
+    }
+}
+
+/// The words from `from` to `to`, made definite. None if that would cut a quotation in two.
+fn subject(words: &Words, from: usize, to: usize) -> Option<String> {
+    let indefinite = words
+        .plain()
+        .nth(from)
+        .is_some_and(|word| matches!(word, "a" | "an"))
+        && from + 1 < to;
+    let first = from + usize::from(indefinite);
+    let dashes = words
+        .gap_before(first)
+        .trim_start_matches(|c| c != '-' && c != '/' && c != '.');
+    let phrase = format!("{}{}", dashes.trim(), words.quote(first..to));
+    (!phrase.contains(['"', '`', '“', '”', '(', '\n'])).then(|| {
+        if indefinite {
+            format!("the {phrase}")
+        } else {
+            phrase
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lexicon() -> Lexicon {
+        Lexicon::load(&Templates::default()).unwrap()
+    }
+
+    #[test]
+    fn a_goal_has_a_kind_and_often_a_subject() {
+        use Intent::*;
+        for (text, intent, subject) in [
+            (
+                "Add rate limiting to the login endpoint",
+                Feature,
+                Some("rate limiting"),
+            ),
+            (
+                "We need to add a --quiet flag, like grep's",
+                Feature,
+                Some("the --quiet flag"),
+            ),
+            ("Add support for dark mode", Feature, Some("dark mode")),
+            (
+                "Add typo tolerance to search",
+                Feature,
+                Some("typo tolerance"),
+            ),
+            ("Let admins see why a check fails", Feature, None),
+            ("Show an error when the upload fails", Feature, None),
+            ("Fix a typo in the README", Trivial, None),
+            ("Fix the crash on an empty feed", Bug, None),
+            ("Reminders are sent twice after a restart", Bug, None),
+            ("The export doesn't include archived rows", Bug, None),
+            (
+                "Split the storage package into modules",
+                Refactor,
+                Some("the storage package"),
+            ),
+            ("Upgrade Django to 6", Refactor, Some("Django")),
+            ("ログインに回数制限を追加", Feature, None),
+        ] {
+            let goal = lexicon().goal(text);
+            assert_eq!(
+                (goal.intent, goal.subject.as_deref()),
+                (intent, subject),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_phrase_matches_any_ending_unless_negated() {
+        let has = |text: &str| lexicon().read(text).has_any(&["rate limit"]);
+        assert!(has("Rate-limiting, please") && has("No, rate limits"));
+        assert!(
+            !has("without any rate limit")
+                && !has("don’t use rate limiting")
+                && !has("accurate limit")
+        );
+    }
+
+    #[test]
+    fn names_come_from_the_goal_in_any_script() {
+        for (goal, name) in [
+            (
+                "Add rate limiting to the login endpoint",
+                "rate-limiting-login-endpoint",
+            ),
+            ("हिन्दी में खोज", "हिन्दी-में-खोज"),
+            ("?!", "change"),
+        ] {
+            assert_eq!(lexicon().name(goal), name);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The territories and packs: what there is to ask, as data from `templates/`.
+
+mod goal;
+mod pack;
+mod validate;
+mod wording;
+mod words;
+
+pub use goal::{Goal, Intent, Lexicon};
+pub use pack::{Answer, Pack, Plan, Topic};
+pub use wording::{Known, Scope, Settled, Sighting, Text, Wording, in_sentence, list};
+pub use words::Words;
+
+use crate::document::Stage;
+use crate::error::Result;
+use crate::templates::Templates;
+
+pub struct Catalog {
+    pub lexicon: Lexicon,
+    /// The territories, then the packs.
+    packs: Vec<Pack>,
+}
+
+impl Catalog {
+    /// Built-in files are checked by a test, and a team's own here.
+    pub fn load(templates: &Templates) -> Result<Self> {
+        let mut packs = Vec::new();
+        for source in templates.folder("territories")? {
+            let stage = source.stem().parse().map_err(|_| {
+                source
+                    .error(0, "a territory is named after its stage")
+                    .hint("Rename the file, or move it to .spec/packs/.")
+            })?;
+            packs.push(Pack::parse(source, Some(stage))?);
+        }
+        for source in templates.folder("packs")? {
+            packs.push(Pack::parse(source, None)?);
+        }
+        let catalog = Self {
+            lexicon: Lexicon::load(templates)?,
+            packs,
+        };
+        for pack in catalog
+            .packs
+            .iter()
+            .filter(|pack| !pack.source.is_built_in())
+        {
+            validate::pack(&catalog, pack)?;
+        }
+        Ok(catalog)
+    }
+
+    pub fn packs(&self) -> impl Iterator<Item = &Pack> {
+        self.packs.iter().filter(|pack| pack.territory.is_none())
+    }
+
+    pub fn territory(&self, stage: Stage) -> Option<&Pack> {
+        self.packs.iter().find(|pack| pack.territory == Some(stage))
+    }
+
+    pub fn topics(&self) -> impl Iterator<Item = (&Pack, &Topic)> {
+        self.packs
+            .iter()
+            .flat_map(|pack| pack.topics.iter().map(move |topic| (pack, topic)))
+    }
+
+    /// The pack or territory that an id such as `cache.store` belongs to.
+    pub fn owner(&self, id: &str) -> Option<&Pack> {
+        let owner = id.split('.').next()?;
+        self.packs.iter().find(|pack| pack.id == owner)
+    }
+
+    pub fn topic(&self, id: &str) -> Option<(&Pack, &Topic)> {
+        let pack = self.owner(id)?;
+        Some((pack, pack.topics.iter().find(|topic| topic.id == id)?))
+    }
+
+    pub fn plan(&self, id: &str) -> Option<(&Pack, &Plan)> {
+        let pack = self.owner(id)?;
+        Some((pack, pack.plans.iter().find(|plan| plan.id == id)?))
+    }
+
+    /// Words that code of the goal's kind uses, from the packs that its words switch on.
+    pub fn synonyms(&self, goal: &str) -> Vec<String> {
+        let goal = self.lexicon.goal(goal);
+        self.packs()
+            .filter(|pack| pack.named_in(&goal).is_some())
+            .flat_map(|pack| pack.synonyms.clone())
+            .collect()
+    }
+}

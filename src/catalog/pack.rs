@@ -1,0 +1,241 @@
+//! The format of a pack or territory. `docs/packs.md` explains each key.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::wording::Condition;
+use super::{Goal, Intent, Text};
+use crate::document::Stage;
+use crate::error::Result;
+use crate::templates::Source;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pack {
+    #[serde(skip)]
+    pub id: String,
+    /// The stage that this is the territory of. A pack has none.
+    #[serde(skip)]
+    pub territory: Option<Stage>,
+    #[serde(skip)]
+    pub(super) source: Source,
+    #[serde(rename = "format")]
+    _format: u32,
+    pub title: String,
+    #[serde(default)]
+    pub triggers: Vec<String>,
+    #[serde(default)]
+    pub subjects: Vec<String>,
+    pub also: Option<Condition>,
+    #[serde(default)]
+    pub unless: Vec<String>,
+    intents: Option<Vec<Intent>>,
+    #[serde(default)]
+    pub synonyms: Vec<String>,
+    #[serde(default)]
+    pub facts: Vec<String>,
+    #[serde(default)]
+    signals: BTreeMap<String, Vec<String>>,
+    #[serde(default, rename = "topic")]
+    pub topics: Vec<Topic>,
+    #[serde(default, rename = "approach")]
+    pub plans: Vec<Plan>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Topic {
+    /// With its pack's id in front, once loaded, as are the ids that it refers to.
+    pub id: String,
+    pub stage: Stage,
+    pub name: String,
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    pub weight: u8,
+    #[serde(default)]
+    pub after: Vec<String>,
+    pub when: Option<Condition>,
+    intents: Option<Vec<Intent>>,
+    pub concern: Option<String>,
+    pub question: Text,
+    pub plain: Option<Text>,
+    pub why: Option<Text>,
+    #[serde(default)]
+    pub recommend: Vec<Recommendation>,
+    precedent: Option<bool>,
+    pub in_goal: Option<String>,
+    pub situation: Option<Text>,
+    #[serde(default)]
+    pub quality: bool,
+    #[serde(rename = "option")]
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recommendation {
+    pub when: Option<Condition>,
+    pub option: String,
+    pub because: Text,
+}
+
+/// One of a topic's options.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    pub id: String,
+    pub label: Text,
+    pub when: Option<Condition>,
+    pub tradeoff: Option<Text>,
+    #[serde(default)]
+    pub means: Vec<String>,
+    #[serde(default)]
+    pub search: Vec<String>,
+    #[serde(default)]
+    pub implies: BTreeMap<String, String>,
+    pub ask: Option<Ask>,
+    #[serde(default)]
+    pub adds_dependency: bool,
+    pub requirement: Option<Text>,
+    pub acceptance: Option<Text>,
+    pub task: Option<Text>,
+    pub failure: Option<Text>,
+    pub excludes: Option<Text>,
+    #[serde(default)]
+    pub guards: Vec<Text>,
+}
+
+/// A request for a line of the user's own words.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ask {
+    pub name: String,
+    pub question: Text,
+}
+
+/// An approach that may be offered. The one chosen is a [`crate::document::Approach`].
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    pub id: String,
+    pub stage: Stage,
+    pub name: Text,
+    pub description: Text,
+    pub gain: Text,
+    pub cost: Text,
+    pub when: Option<Condition>,
+    pub prefer: Option<Condition>,
+    intents: Option<Vec<Intent>>,
+    #[serde(default)]
+    pub adds_dependency: bool,
+    pub task: Option<Text>,
+}
+
+/// `id` as the whole catalog knows it, where the pack `owner` wrote it.
+pub(super) fn qualify(owner: &str, id: &str) -> String {
+    if id.contains('.') {
+        id.to_owned()
+    } else {
+        format!("{owner}.{id}")
+    }
+}
+
+impl Pack {
+    /// The signal that shows that the pack's subject is in the code already.
+    pub const EXISTS: &str = "exists";
+
+    pub(super) fn parse(source: Source, territory: Option<Stage>) -> Result<Self> {
+        let mut pack = Self {
+            id: source.stem().to_owned(),
+            territory,
+            ..source.parse()?
+        };
+        pack.source = source;
+        for topic in &mut pack.topics {
+            topic.id = format!("{}.{}", pack.id, topic.id);
+            topic.after = topic.after.iter().map(|id| qualify(&pack.id, id)).collect();
+            topic.intents = topic.intents.take().or_else(|| pack.intents.clone());
+            topic.precedent.get_or_insert(territory.is_none());
+            for answer in &mut topic.answers {
+                answer.implies = answer
+                    .implies
+                    .iter()
+                    .map(|(id, option)| (qualify(&pack.id, id), option.clone()))
+                    .collect();
+            }
+        }
+        for plan in &mut pack.plans {
+            plan.id = format!("{}.{}", pack.id, plan.id);
+            plan.intents = plan.intents.take().or_else(|| pack.intents.clone());
+        }
+        Ok(pack)
+    }
+
+    /// The position of the first word by which the goal switches this pack on.
+    pub fn named_in(&self, goal: &Goal) -> Option<usize> {
+        let subject = goal
+            .words
+            .find_any(&self.subjects)
+            .filter(|found| found.start < goal.head);
+        let first = goal
+            .words
+            .find_any(&self.triggers)
+            .into_iter()
+            .chain(subject)
+            .map(|found| found.start)
+            .min()?;
+        (!goal.words.has_any(&self.unless)).then_some(first)
+    }
+
+    /// Every search that the pack's conditions can refer to, by its name in the whole catalog.
+    pub fn searches(&self) -> impl Iterator<Item = (String, &Vec<String>)> {
+        let signals = self
+            .signals
+            .iter()
+            .map(|(name, terms)| (format!("{}.{name}", self.id), terms));
+        let options = self.topics.iter().flat_map(|topic| {
+            topic
+                .answers
+                .iter()
+                .map(move |answer| (topic.search_name(answer), &answer.search))
+        });
+        signals
+            .chain(options)
+            .filter(|(_, terms)| !terms.is_empty())
+    }
+
+    pub fn exists_terms(&self) -> Option<&Vec<String>> {
+        self.signals.get(Self::EXISTS)
+    }
+}
+
+fn suits(intents: Option<&Vec<Intent>>, intent: Intent) -> bool {
+    intents.map_or(intent == Intent::Feature, |intents| {
+        intents.contains(&intent)
+    })
+}
+
+impl Topic {
+    pub fn suits(&self, intent: Intent) -> bool {
+        suits(self.intents.as_ref(), intent)
+    }
+
+    pub fn follows_precedent(&self) -> bool {
+        self.precedent == Some(true)
+    }
+
+    pub fn answer(&self, id: &str) -> Option<&Answer> {
+        self.answers.iter().find(|answer| answer.id == id)
+    }
+
+    pub fn search_name(&self, answer: &Answer) -> String {
+        format!("{}.{}", self.id, answer.id)
+    }
+}
+
+impl Plan {
+    pub fn suits(&self, intent: Intent) -> bool {
+        suits(self.intents.as_ref(), intent)
+    }
+}

@@ -1,0 +1,354 @@
+//! Evaluates a pack's conditions and fills in its wording, from a snapshot of what is known.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use minijinja::value::Rest;
+use minijinja::{Environment, State, Value, context};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::pack::qualify;
+use super::{Goal, Words};
+
+/// A template.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Text(pub(super) Spanned<String>);
+
+/// An expression that holds or does not.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Condition(pub(super) Spanned<String>);
+
+/// All that wording can refer to. Paths are bare here, and get their backticks on the way out.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub goal: Goal,
+    pub typed: Vec<Words>,
+    pub files: Vec<String>,
+    pub test_file: Option<String>,
+    pub facts: Vec<Known>,
+    /// By the search's name in the whole catalog. One that found nothing is left out.
+    pub sightings: BTreeMap<String, Sighting>,
+    /// By topic id.
+    pub settled: BTreeMap<String, Settled>,
+    /// The ids of the packs that are on.
+    pub packs: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Known {
+    pub topic: String,
+    pub value: String,
+    /// `path:line`, or none for a fact that the user gave.
+    pub place: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub path: String,
+    pub line: usize,
+    pub files: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settled {
+    pub option: Option<String>,
+    pub answer: String,
+    pub detail: String,
+}
+
+pub struct Wording {
+    pub scope: Arc<Scope>,
+    environment: Environment<'static>,
+}
+
+/// The variable that tells the functions whose short ids they are given.
+const OWNER: &str = "pack";
+
+fn code(text: Option<impl std::fmt::Display>) -> String {
+    text.map(|text| format!("`{text}`")).unwrap_or_default()
+}
+
+fn owner(state: &State) -> String {
+    state
+        .lookup(OWNER)
+        .map(|owner| owner.to_string())
+        .unwrap_or_default()
+}
+
+impl Scope {
+    pub fn fact(&self, topic: &str) -> Option<&Known> {
+        self.facts.iter().find(|fact| fact.topic == topic)
+    }
+
+    /// "Passkeys (WebAuthn)" goes by either name.
+    pub fn using(&self, value: &str) -> Option<&Known> {
+        let named = |fact: &&Known| {
+            std::iter::once(fact.value.as_str())
+                .chain(fact.value.split(['(', ')']))
+                .any(|name| !value.is_empty() && name.trim().eq_ignore_ascii_case(value))
+        };
+        self.facts.iter().find(named)
+    }
+
+    /// The closest file's folder, with its final slash.
+    pub fn area(&self) -> Option<&str> {
+        let file = self.files.first()?;
+        Some(&file[..=file.rfind('/')?])
+    }
+
+    fn sighting(&self, state: &State, name: &str) -> Option<&Sighting> {
+        self.sightings
+            .get(&format!("{}.{name}", owner(state)))
+            .or_else(|| self.sightings.get(name))
+    }
+
+    fn settled(&self, state: &State, id: &str) -> Option<&Settled> {
+        self.settled.get(&qualify(&owner(state), id))
+    }
+}
+
+impl Wording {
+    pub fn new(scope: Scope) -> Self {
+        let mut wording = Self {
+            scope: Arc::new(scope),
+            environment: Environment::new(),
+        };
+        wording.add_values();
+        wording.add_facts();
+        wording.add_answers();
+        wording
+            .environment
+            .add_filter("words", |items: Vec<String>| list(&items));
+        wording
+    }
+
+    fn add_values(&mut self) {
+        let scope = &self.scope;
+        let files: Vec<_> = scope
+            .files
+            .iter()
+            .take(3)
+            .map(|file| code(Some(file)))
+            .collect();
+        let values = [
+            ("goal", scope.goal.words.text().to_owned()),
+            ("intent", scope.goal.intent.to_string()),
+            (
+                "subject",
+                scope
+                    .goal
+                    .subject
+                    .clone()
+                    .unwrap_or_else(|| "this change".to_owned()),
+            ),
+            ("file", code(scope.files.first())),
+            ("area", code(scope.area())),
+            ("test_file", code(scope.test_file.as_ref())),
+            (
+                "test_command",
+                code(scope.fact("test-command").map(|fact| &fact.value)),
+            ),
+        ];
+        for (name, value) in values {
+            self.environment.add_global(name, value);
+        }
+        self.environment.add_global("files", files);
+    }
+
+    /// Adds a function of one or more strings.
+    fn add<R: Into<Value> + 'static>(
+        &mut self,
+        name: &'static str,
+        function: fn(&Scope, &State, &str, &[String]) -> R,
+    ) {
+        let scope = Arc::clone(&self.scope);
+        self.environment.add_function(
+            name,
+            move |state: &State, arguments: Rest<String>| -> Value {
+                function(
+                    &scope,
+                    state,
+                    arguments.first().map_or("", String::as_str),
+                    &arguments,
+                )
+                .into()
+            },
+        );
+    }
+
+    fn add_facts(&mut self) {
+        self.add("fact", |scope, _, topic, _| {
+            scope
+                .fact(topic)
+                .map(|fact| fact.value.clone())
+                .unwrap_or_default()
+        });
+        self.add("facts", |scope, _, topic, _| {
+            scope
+                .facts
+                .iter()
+                .filter(|fact| fact.topic == topic)
+                .map(|fact| fact.value.clone())
+                .collect::<Vec<_>>()
+        });
+        self.add("uses", |scope, _, _, values| {
+            values
+                .iter()
+                .find_map(|value| scope.using(value))
+                .map(|fact| fact.value.clone())
+                .unwrap_or_default()
+        });
+        self.add("cite", |scope, _, value, _| {
+            scope
+                .using(value)
+                .map(|fact| {
+                    fact.place
+                        .as_ref()
+                        .map_or("as you said".to_owned(), |place| code(Some(place)))
+                })
+                .unwrap_or_default()
+        });
+        self.add("found", |scope, state, name, _| {
+            code(
+                scope
+                    .sighting(state, name)
+                    .map(|seen| format!("{}:{}", seen.path, seen.line)),
+            )
+        });
+        self.add("file_of", |scope, state, name, _| {
+            code(scope.sighting(state, name).map(|seen| &seen.path))
+        });
+        self.add("count", |scope, state, name, _| {
+            scope.sighting(state, name).map_or(0, |seen| seen.files)
+        });
+    }
+
+    fn add_answers(&mut self) {
+        self.add("says", |scope, _, _, phrases| {
+            scope
+                .typed
+                .iter()
+                .chain([&scope.goal.words])
+                .any(|words| words.has_any(phrases))
+        });
+        self.add("on", |scope, _, _, packs| {
+            packs.iter().any(|pack| scope.packs.contains(pack))
+        });
+        self.add("chose", |scope, state, id, all| {
+            scope
+                .settled(state, id)
+                .and_then(|settled| settled.option.as_ref())
+                .is_some_and(|option| all.iter().skip(1).any(|other| other == option))
+        });
+        self.add("answer", |scope, state, id, _| {
+            scope
+                .settled(state, id)
+                .map(|settled| settled.answer.clone())
+                .unwrap_or_default()
+        });
+        self.add("said", |scope, state, id, _| {
+            scope.settled(state, id).map_or(String::new(), |settled| {
+                let first = settled.answer.split([' ', ',']).next().unwrap_or_default();
+                if scope.using(first).is_some() {
+                    settled.answer.clone()
+                } else {
+                    in_sentence(&settled.answer)
+                }
+            })
+        });
+        self.add("detail", |scope, state, id, _| {
+            scope
+                .settled(state, id)
+                .map(|settled| settled.detail.trim_end_matches('.').to_owned())
+                .unwrap_or_default()
+        });
+    }
+
+    /// An absent condition holds. `owner` is the id of the pack that it stands in.
+    pub fn holds(&self, owner: &str, condition: Option<&Condition>) -> bool {
+        condition.is_none_or(|condition| self.evaluate(owner, condition).unwrap_or(false))
+    }
+
+    /// A fault that loading did not catch shows in the wording itself.
+    pub fn text(&self, owner: &str, text: &Text) -> String {
+        self.fill(owner, text, Value::UNDEFINED)
+    }
+
+    /// Like [`Self::text`], with further variables.
+    pub fn fill(&self, owner: &str, text: &Text, extra: Value) -> String {
+        self.render(owner, text, extra)
+            .unwrap_or_else(|fault| format!("(a template of `{owner}` failed: {fault})"))
+    }
+
+    pub(super) fn evaluate(
+        &self,
+        owner: &str,
+        condition: &Condition,
+    ) -> Result<bool, minijinja::Error> {
+        Ok(self
+            .environment
+            .compile_expression_owned(condition.0.get_ref().clone())?
+            .eval(context! { pack => owner })?
+            .is_true())
+    }
+
+    pub(super) fn render(
+        &self,
+        owner: &str,
+        text: &Text,
+        extra: Value,
+    ) -> Result<String, minijinja::Error> {
+        let source = text.0.get_ref();
+        let rendered = if source.contains('{') {
+            self.environment
+                .render_str(source, context! { pack => owner, ..extra })?
+        } else {
+            source.clone()
+        };
+        // A missing value leaves two spaces behind.
+        Ok(rendered.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// A name that the template uses and that nothing provides.
+    pub(super) fn unknown_name(&self, template: &str) -> Result<Option<String>, minijinja::Error> {
+        let mut names: Vec<_> = self
+            .environment
+            .template_from_str(template)?
+            .undeclared_variables(false)
+            .into_iter()
+            .collect();
+        names.sort();
+        Ok(names
+            .into_iter()
+            .find(|name| !self.environment.globals().any(|(known, _)| known == name)))
+    }
+}
+
+/// A label as it reads inside a sentence. "IP address" and "PostgreSQL" keep their capitals.
+pub fn in_sentence(label: &str) -> String {
+    let mut letters = label.chars();
+    let Some(first) = letters.next() else {
+        return String::new();
+    };
+    let rest = letters.as_str().trim_end_matches('.');
+    let first_word = rest.split(' ').next().unwrap_or_default();
+    if first_word.contains(char::is_uppercase)
+        || (first == 'I' && !first_word.starts_with(char::is_alphabetic))
+    {
+        format!("{first}{rest}")
+    } else {
+        format!("{}{rest}", first.to_lowercase())
+    }
+}
+
+/// "a, b and c".
+pub fn list<S: AsRef<str>>(items: &[S]) -> String {
+    let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
+    match items.as_slice() {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,0 +1,125 @@
+//! A sentence as stemmed words, in which phrases can be looked for.
+
+use std::ops::Range;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::char::is_combining_mark;
+
+#[derive(Clone, Debug, Default)]
+pub struct Words {
+    text: String,
+    pub(super) words: Vec<Word>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Word {
+    /// In lower case, without apostrophes.
+    pub plain: String,
+    stem: String,
+    span: Range<usize>,
+    /// Ruled out by what stands before it, as in "without a cache".
+    pub negated: bool,
+}
+
+impl Words {
+    /// Splits a text, with no word negated. [`super::Lexicon::read`] knows negation.
+    pub fn split(text: &str) -> Self {
+        let stemmer = Stemmer::create(Algorithm::English);
+        let is_inside =
+            |c: char| c.is_alphanumeric() || is_combining_mark(c) || matches!(c, '\'' | '’');
+        let mut start = 0;
+        let mut words = Vec::new();
+        for piece in text.split_inclusive(|c| !is_inside(c)) {
+            let word = piece.trim_end_matches(|c| !is_inside(c));
+            let plain = word.to_lowercase().replace(['\'', '’'], "");
+            if !plain.is_empty() {
+                words.push(Word {
+                    stem: stemmer.stem(&plain).into_owned(),
+                    plain,
+                    span: start..start + word.len(),
+                    negated: false,
+                });
+            }
+            start += piece.len();
+        }
+        Self {
+            text: text.to_owned(),
+            words,
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.len()
+    }
+
+    /// The words in lower case.
+    pub fn plain(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(|word| word.plain.as_str())
+    }
+
+    /// Whether both say the same, ignoring case, punctuation and word endings.
+    pub fn is(&self, phrase: &str) -> bool {
+        self.words
+            .iter()
+            .map(|word| &word.stem)
+            .eq(Self::split(phrase).words.iter().map(|word| &word.stem))
+    }
+
+    /// The positions of the first use of `phrase` that is not negated.
+    pub fn find(&self, phrase: &str) -> Option<Range<usize>> {
+        // Stemming keeps a word's first letter, and most phrases can be dismissed by that alone.
+        let initial = phrase
+            .chars()
+            .find(|c| c.is_alphanumeric())?
+            .to_lowercase()
+            .next()?;
+        self.words
+            .iter()
+            .find(|word| word.plain.starts_with(initial))?;
+        let phrase = Self::split(phrase).words;
+        let matches = |here: &[Word]| {
+            !here[0].negated
+                && here
+                    .iter()
+                    .zip(&phrase)
+                    .all(|(word, wanted)| word.stem == wanted.stem)
+        };
+        let start = self.words.windows(phrase.len().max(1)).position(matches)?;
+        Some(start..start + phrase.len())
+    }
+
+    /// The earliest of the phrases, and of those that start there the longest.
+    pub fn find_any<S: AsRef<str>>(&self, phrases: &[S]) -> Option<Range<usize>> {
+        let found = phrases
+            .iter()
+            .filter_map(|phrase| self.find(phrase.as_ref()));
+        found.min_by_key(|range| (range.start, std::cmp::Reverse(range.end)))
+    }
+
+    pub fn has_any<S: AsRef<str>>(&self, phrases: &[S]) -> bool {
+        phrases
+            .iter()
+            .any(|phrase| self.find(phrase.as_ref()).is_some())
+    }
+
+    /// The words at these positions, as they were typed.
+    pub fn quote(&self, range: Range<usize>) -> &str {
+        match self.words.get(range) {
+            Some([first, .., last]) => &self.text[first.span.start..last.span.end],
+            Some([only]) => &self.text[only.span.clone()],
+            _ => "",
+        }
+    }
+
+    /// What separates the word at `position` from the one before it.
+    pub(super) fn gap_before(&self, position: usize) -> &str {
+        let start = position
+            .checked_sub(1)
+            .map_or(0, |before| self.words[before].span.end);
+        &self.text[start..self.words[position].span.start]
+    }
+}
