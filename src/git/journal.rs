@@ -110,23 +110,31 @@ impl<'r> Journal<'r> {
     /// The lock files that a git started at `start` may have left.
     fn locks_since(&self, start: SystemTime) -> Vec<PathBuf> {
         let branch = self.repo.symbolic_target("HEAD");
-        let shared = branch.iter().map(String::as_str).chain([
-            "packed-refs",
-            "reftable/tables.list",
-            "objects/maintenance",
-        ]);
-        let own = fs::read_dir(&self.repo.git_dir).into_iter().flatten();
+        let place = |name: &str| self.repo.git_path(name).ok();
+        let named = branch
+            .iter()
+            .map(String::as_str)
+            .chain(["objects/maintenance"]);
+        // `packed-refs` is in the folder that linked work trees share.
+        let shared = place("packed-refs").and_then(|file| Some(file.parent()?.to_owned()));
+        let listed = (shared.into_iter().chain([self.repo.git_dir.clone()]))
+            .flat_map(|folder| [folder.join("reftable"), folder])
+            .flat_map(fs::read_dir)
+            .flatten();
         // The clock that stamps files runs a little behind the system's.
         let earliest = start - Duration::from_millis(100);
         let is_ours = |lock: &Path| {
             let written = fs::metadata(lock).and_then(|file| file.modified());
+            let is_another_work_trees = lock.ends_with("index.lock") && lock != self.index_lock();
             lock.extension().is_some_and(|end| end == "lock")
+                && !is_another_work_trees
                 && written.is_ok_and(|time| {
                     time >= earliest && (lock != self.index_lock() || time <= start + START_UP)
                 })
         };
-        own.filter_map(|entry| Some(entry.ok()?.path()))
-            .chain(shared.filter_map(|name| self.repo.git_path(&format!("{name}.lock")).ok()))
+        listed
+            .filter_map(|entry| Some(entry.ok()?.path()))
+            .chain(named.filter_map(|name| place(&format!("{name}.lock"))))
             .filter(|lock| is_ours(lock))
             .collect()
     }
