@@ -48,6 +48,11 @@ impl Encoding {
     }
 }
 
+/// Whether `bytes` start as UTF-16 text does.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    Encoding::detect(bytes).0.unit != Unit::Utf8
+}
+
 /// The text of the file that messages call `name`. Nothing is guessed or replaced: encoding the
 /// result gives `bytes` again.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Encoding)> {

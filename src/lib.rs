@@ -4,6 +4,7 @@
 
 mod catalog;
 mod cli;
+mod codebase;
 mod config;
 mod document;
 mod encoding;

@@ -3,6 +3,8 @@
 //! Flags, the environment and settings become plain values here. Nothing below reads them.
 
 mod completions;
+mod facts;
+mod find;
 mod hook;
 mod init;
 
@@ -37,6 +39,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Hook(hook::Args),
+    Facts(facts::Args),
+    Find(find::Args),
     Init(init::Args),
     Completions(completions::Args),
 }
@@ -84,6 +88,8 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
     };
     match cli.command {
         Command::Hook(args) => hook::run(&context, &args),
+        Command::Facts(args) => facts::run(&context, &args),
+        Command::Find(args) => find::run(&context, &args),
         Command::Init(args) => init::run(&context, &args),
         Command::Completions(args) => completions::run(&context, &args),
     }

@@ -7,6 +7,7 @@
 
 mod changes;
 mod commit;
+mod history;
 mod hook;
 mod ignored;
 mod journal;
@@ -24,6 +25,7 @@ use std::sync::{Mutex, OnceLock};
 use crate::error::{Error, Result};
 pub use changes::{Change, ChangeKind};
 pub use commit::CommitOutcome;
+pub use history::PastCommit;
 pub use hook::{Advice, HookOutcome, HookReport};
 pub use journal::wait_until;
 

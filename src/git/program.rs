@@ -76,6 +76,12 @@ impl Git {
             .args(names.into_iter().map(|name| literal(name.as_ref())))
     }
 
+    /// Fails on an object that a partial clone lacks, where git would fetch it.
+    pub fn offline(mut self) -> Self {
+        self.command.env("GIT_NO_LAZY_FETCH", "1");
+        self
+    }
+
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.command.stdin(Stdio::piped());
         self.input = Some(bytes.into());

@@ -1,5 +1,7 @@
 //! The only place that prints or prompts. Results go to stdout, and everything else to stderr.
 
+pub mod facts;
+pub mod find;
 mod hook;
 mod manual;
 mod page;

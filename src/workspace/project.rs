@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::codebase::Codebase;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::templates::Templates;
@@ -48,6 +49,11 @@ impl Project {
 
     pub fn templates(&self) -> Templates {
         Templates::of_project(&self.root)
+    }
+
+    pub fn codebase(&self) -> Result<Codebase> {
+        let git_root = self.git_root.as_deref();
+        Codebase::new(&self.root, git_root, &self.config, &self.templates())
     }
 
     /// A path that the user gave, as relative to the root and written with `/`.

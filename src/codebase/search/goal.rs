@@ -1,0 +1,162 @@
+//! Turns a goal in plain words into weighted terms.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::lexicon::{Lexicon, Spelling};
+use super::words::{self, English};
+
+/// A pasted page of text is read no further than this.
+const MAX_TERMS: usize = 96;
+
+const WEAK_WEIGHT: f64 = 0.4;
+const SYNONYM_WEIGHT: f64 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// Neighbouring words, as in one name.
+    Phrase,
+    Synonym,
+}
+
+#[derive(Debug)]
+pub struct Term {
+    /// The stem, or for a phrase the stems.
+    pub text: String,
+    pub kind: Kind,
+    pub weight: f64,
+}
+
+/// A term's place in the list is its id in the lexicon.
+#[derive(Debug, Default)]
+pub struct Goal {
+    pub terms: Vec<Term>,
+    /// The words that name the new thing asked for, if the goal asks for one.
+    pub thing: Vec<usize>,
+}
+
+impl Goal {
+    pub fn new(text: &str, synonyms: &[String], english: &English, lexicon: &mut Lexicon) -> Self {
+        let text: String = text.nfkc().collect();
+        let mut goal = Self::default();
+        let is_foreign = |token: &&str| !token.is_ascii() && !token.contains(is_unspaced);
+        let tokens = text.split(|c: char| !c.is_alphanumeric());
+        let (foreign, plain): (Vec<_>, Vec<_>) = tokens.partition(is_foreign);
+        let all = words::split(&plain.join(" "));
+        let tells = |word: &String| word.len() > 1 && !english.stop.contains(word);
+        let has_topic = all.iter().any(tells) || !text.is_ascii();
+        for word in all.iter().filter(|word| tells(word) || !has_topic) {
+            let is_weak = english.weak.contains(word);
+            goal.add_word(word, if is_weak { WEAK_WEIGHT } else { 1.0 }, lexicon);
+        }
+        for piece in foreign_pieces(&foreign, &text) {
+            if let Some(id) = goal.add(piece.clone(), Kind::Word, 1.0) {
+                lexicon.add_plain(id, &piece);
+            }
+        }
+        // A name may hold words that say nothing alone: `toJSON`, `S3`.
+        let names = text.split_whitespace().map(words::split);
+        let pairs = all.windows(2).filter(|pair| pair.iter().all(tells));
+        for phrase in pairs.map(<[_]>::to_vec).chain(names) {
+            goal.add_phrase(&phrase, lexicon);
+        }
+        for synonym in synonyms {
+            let stems = stems(&words::split(synonym));
+            if let Some(id) = goal.add(stems, Kind::Synonym, SYNONYM_WEIGHT) {
+                words::add_term(lexicon, id, synonym);
+            }
+        }
+        goal.thing = goal.thing_asked_for(&all, english);
+        goal
+    }
+
+    /// The id of a new term.
+    fn add(&mut self, text: String, kind: Kind, weight: f64) -> Option<usize> {
+        (self.terms.len() < MAX_TERMS && self.find(&text).is_none()).then(|| {
+            self.terms.push(Term { text, kind, weight });
+            self.terms.len() - 1
+        })
+    }
+
+    fn find(&self, text: &str) -> Option<usize> {
+        self.terms.iter().position(|term| term.text == text)
+    }
+
+    fn add_word(&mut self, word: &str, weight: f64, lexicon: &mut Lexicon) {
+        if let Some(id) = self.add(words::stem(word), Kind::Word, weight) {
+            for form in words::family(word) {
+                lexicon.add(id, spelled(&[&form]));
+            }
+        }
+    }
+
+    fn add_phrase(&mut self, phrase: &[String], lexicon: &mut Lexicon) {
+        let [first, middle @ .., last] = phrase else {
+            return;
+        };
+        let Some(id) = self.add(stems(phrase), Kind::Phrase, 1.0) else {
+            return;
+        };
+        let lasts = words::family(last);
+        for first in words::numbers(first)
+            .into_iter()
+            .chain([words::stem(first)])
+        {
+            for last in &lasts {
+                let all = [&first].into_iter().chain(middle).chain([last]);
+                lexicon.add(id, spelled(&all.map(String::as_str).collect::<Vec<_>>()));
+            }
+        }
+    }
+
+    /// In "Add support for rate limiting to the login page", the terms of "rate limiting".
+    fn thing_asked_for(&self, all: &[String], english: &English) -> Vec<usize> {
+        if !all.first().is_some_and(|it| english.creating.contains(it)) {
+            return Vec::new();
+        }
+        let is_filler = |word: &&String| {
+            [&english.stop, &english.weak, &english.creating]
+                .iter()
+                .any(|list| list.contains(*word))
+        };
+        all.iter()
+            .skip_while(is_filler)
+            .take_while(|word| !english.linking.contains(*word))
+            .filter(|word| !is_filler(word))
+            .filter_map(|word| self.find(&words::stem(word)))
+            .collect()
+    }
+}
+
+fn spelled<'a>(words: &'a [&'a str]) -> Spelling<'a> {
+    Spelling {
+        words,
+        ..Spelling::default()
+    }
+}
+
+fn stems(phrase: &[String]) -> String {
+    let stems: Vec<_> = phrase.iter().map(|word| words::stem(word)).collect();
+    stems.join(" ")
+}
+
+/// Thai, Chinese, Japanese and Korean, where spaces do not mark off each word.
+fn is_unspaced(c: char) -> bool {
+    c.is_alphabetic() && matches!(c, '\u{E00}'..='\u{EFF}' | '\u{3040}'..='\u{D7AF}')
+}
+
+/// What to search for without knowing the language: a word less its likely ending, and in a script
+/// without spaces each pair of characters.
+fn foreign_pieces(words: &[&str], text: &str) -> Vec<String> {
+    let mut pieces = Vec::new();
+    for word in words {
+        let length = word.chars().count();
+        let kept = length.saturating_sub(2).max(4);
+        pieces.extend((length > 2).then(|| word.to_lowercase().chars().take(kept).collect()));
+    }
+    for run in text.split(|c| !is_unspaced(c)) {
+        let run: Vec<_> = run.chars().collect();
+        pieces.extend(run.windows(run.len().clamp(1, 2)).map(String::from_iter));
+    }
+    pieces
+}

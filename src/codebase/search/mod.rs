@@ -1,0 +1,218 @@
+//! Searches for a goal's words and for the terms of every search, in one pass over each file.
+
+mod exists;
+mod goal;
+mod lexicon;
+mod nearby;
+mod passage;
+mod rank;
+mod usage;
+mod words;
+
+use std::ops::Range;
+
+use super::layout::Role;
+use super::survey::{Query, Related, Survey};
+use super::syntax::{self, Line, Syntax};
+use super::walk::{Content, File, HEAD_BYTES, MAX_BYTES, Tree};
+use crate::git::PastCommit;
+use goal::Goal;
+use lexicon::{Hit, Lexicon};
+use rank::Count;
+use usage::Use;
+pub use words::English;
+
+/// A longer line is data, and is not worth quoting.
+const MAX_LINE_BYTES: usize = 500;
+
+pub struct Search<'a> {
+    query: &'a Query,
+    syntax: &'a Syntax,
+    goal: Goal,
+    /// The goal's terms, and after them one term for each search.
+    lexicon: Lexicon,
+}
+
+/// What one file holds of the terms.
+#[derive(Debug, Default)]
+pub struct Hits {
+    bytes: usize,
+    counts: Box<[Count]>,
+    uses: Box<[Use]>,
+}
+
+/// A file and what the walk found in it. Lists of these are sorted by path.
+type Searched<'a> = (&'a File, &'a Hits);
+
+impl<'a> Search<'a> {
+    pub fn new(query: &'a Query, english: &English, syntax: &'a Syntax) -> Self {
+        let mut lexicon = Lexicon::default();
+        let goal = query.goal.as_ref().map_or_else(Goal::default, |text| {
+            Goal::new(text, &query.synonyms, english, &mut lexicon)
+        });
+        for (id, terms) in (goal.terms.len()..).zip(&query.searches) {
+            for term in terms {
+                words::add_term(&mut lexicon, id, term);
+            }
+        }
+        Self {
+            query,
+            syntax,
+            goal,
+            lexicon,
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        !self.goal.terms.is_empty() || !self.query.searches.is_empty()
+    }
+
+    pub fn examine(&self, file: &File, content: &mut Content) -> Hits {
+        let counts_uses = usage::counts_in(file) && !self.query.searches.is_empty();
+        if file.role == Role::Opaque || (self.goal.terms.is_empty() && !counts_uses) {
+            return Hits::default();
+        }
+        let text = content.first(reach(file));
+        let mut counts = rank::Counter::new(&self.goal);
+        let mut uses = usage::Counter::new(if counts_uses {
+            self.query.searches.len()
+        } else {
+            0
+        });
+        let mut lines = Lines::new(text, self.syntax, file);
+        self.lexicon.scan(text, |hit| {
+            match hit.term.checked_sub(self.goal.terms.len()) {
+                None => counts.add(hit, &mut lines),
+                Some(search) => uses.add(search, hit, &mut lines),
+            }
+        });
+        let name_start = file.folder().len();
+        self.lexicon.scan(file.path.as_bytes(), |hit| {
+            match hit.term.checked_sub(self.goal.terms.len()) {
+                None => counts.add_path(hit.term, hit.end > name_start),
+                Some(search) => uses.add_path(search),
+            }
+        });
+        Hits {
+            bytes: text.len(),
+            counts: counts.finish(file),
+            uses: uses.finish(),
+        }
+    }
+
+    pub fn conclude(
+        &self,
+        tree: &Tree,
+        files: &[Searched],
+        history: &[PastCommit],
+        survey: &mut Survey,
+    ) {
+        survey.usages = usage::conclude(tree, files, self.query.searches.len());
+        if self.goal.terms.is_empty() {
+            return;
+        }
+        let ranked = rank::rank(self, tree, files, history);
+        let top = nearby::leaders(&ranked);
+        survey.tests = nearby::tests(&top, &ranked, files, history);
+        survey.commits = nearby::commits(&top, history);
+        survey.exists = exists::find(self, tree, &ranked);
+        let shown = ranked.into_iter().take(self.query.limit);
+        survey.related = shown.map(|it| related(tree, &it)).collect();
+    }
+
+    /// The hits of the goal's terms alone.
+    fn goal_hits(&self, text: &[u8]) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        self.lexicon.scan(text, |hit| {
+            if hit.term < self.goal.terms.len() {
+                hits.push(hit);
+            }
+        });
+        hits.sort_by_key(|hit| hit.start);
+        hits
+    }
+}
+
+fn related(tree: &Tree, ranked: &rank::Ranked) -> Related {
+    let quoted = passage::quote(tree, ranked.file, ranked.offset);
+    Related {
+        path: quoted.at.path,
+        score: (ranked.score * 100.0).round() / 100.0,
+        line: quoted.at.line,
+        snippet: quoted.snippet,
+        is_source: ranked.file.role <= Role::Tooling,
+    }
+}
+
+/// How much of a file is searched. Bulk that nobody edits is most of some repositories' bytes.
+fn reach(file: &File) -> usize {
+    match file.role {
+        Role::Source | Role::Tooling => MAX_BYTES,
+        Role::Config | Role::Test | Role::Doc => 64 << 10,
+        _ => HEAD_BYTES,
+    }
+}
+
+/// Reads the line of each hit, once for all the hits on it.
+struct Lines<'a> {
+    text: &'a [u8],
+    syntax: &'a Syntax,
+    is_code: bool,
+    /// Only there does it matter which line defines a name.
+    is_shipped: bool,
+    span: Range<usize>,
+    line: Line,
+}
+
+/// Where a hit stands, from the least telling to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    #[default]
+    Bulk,
+    Comment,
+    Import,
+    Code,
+    /// In the name that a line defines.
+    Name,
+}
+
+impl<'a> Lines<'a> {
+    fn new(text: &'a [u8], syntax: &'a Syntax, file: &File) -> Self {
+        Self {
+            text,
+            syntax,
+            is_code: file.language.is_some(),
+            is_shipped: file.role <= Role::Tooling,
+            span: 0..0,
+            line: Line::Code,
+        }
+    }
+
+    fn place(&mut self, hit: Hit) -> Place {
+        if !self.span.contains(&hit.start) {
+            self.span = syntax::line_around(self.text, hit.start);
+            let line = &self.text[self.span.clone()];
+            self.line = match self.is_code {
+                true => self.syntax.read(&line[..line.len().min(MAX_LINE_BYTES)]),
+                false if syntax::is_comment(line) => Line::Comment,
+                false => Line::Code,
+            };
+        }
+        match &self.line {
+            _ if self.span.len() > MAX_LINE_BYTES => Place::Bulk,
+            Line::Comment => Place::Comment,
+            Line::Import => Place::Import,
+            Line::Definition(name) if name.contains(&(hit.start - self.span.start)) => Place::Name,
+            _ if syntax::opens_comment(&self.text[self.span.start..hit.start]) => Place::Comment,
+            _ => Place::Code,
+        }
+    }
+
+    /// The name that the line of the latest hit defines.
+    fn name(&self) -> &'a [u8] {
+        match &self.line {
+            Line::Definition(name) => &self.text[self.span.clone()][name.clone()],
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Orders files by how likely a change is to touch them.
+//!
+//! A file's score is a weighted sum of separate signals. Each is a share of the goal's terms,
+//! where a rare term counts for more, so that scores mean the same for short and long goals.
+
+use rustc_hash::FxHashMap;
+
+use super::goal::{Goal, Kind};
+use super::lexicon::Hit;
+use super::{Lines, Place, Search, Searched, passage};
+use crate::codebase::layout::Role;
+use crate::codebase::walk::{File, Tree};
+use crate::git::PastCommit;
+
+/// This many of the best files are read again, to see how close together the terms stand.
+const READ_AGAIN: usize = 30;
+
+/// One term in one file.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Count {
+    term: u8,
+    text: u16,
+    /// Hits in the names that the file defines.
+    defined: u16,
+    in_name: bool,
+    in_folder: bool,
+}
+
+pub struct Counter<'a> {
+    goal: &'a Goal,
+    counts: Vec<Count>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(goal: &'a Goal) -> Self {
+        let counts = vec![Count::default(); goal.terms.len()];
+        Self { goal, counts }
+    }
+
+    pub fn add(&mut self, hit: Hit, lines: &mut Lines) {
+        let count = &mut self.counts[hit.term];
+        count.text = count.text.saturating_add(1);
+        if lines.is_shipped && lines.place(hit) == Place::Name {
+            count.defined = count.defined.saturating_add(1);
+        }
+    }
+
+    pub fn add_path(&mut self, term: usize, in_name: bool) {
+        self.counts[term].in_name |= in_name;
+        self.counts[term].in_folder |= !in_name;
+    }
+
+    pub fn finish(mut self, file: &File) -> Box<[Count]> {
+        // File names often run words together: `sendalerts.py`.
+        let name = file.stem();
+        for (count, term) in self.counts.iter_mut().zip(&self.goal.terms) {
+            count.in_name |= term.text.len() > 3 && name.contains(&term.text);
+        }
+        let numbered = (0..).zip(self.counts);
+        numbered
+            .filter(|(_, count)| *count != Count::default())
+            .map(|(term, count)| Count { term, ..count })
+            .collect()
+    }
+}
+
+pub struct Ranked<'a> {
+    pub file: &'a File,
+    pub score: f64,
+    /// Somewhere in the best line.
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Signals {
+    /// BM25 of the goal's words, and of its phrases.
+    words: f64,
+    phrases: f64,
+    /// The terms that the file has at all, however long it is.
+    coverage: f64,
+    defined: f64,
+    name: f64,
+    /// How much of the file's name is made of terms.
+    name_fit: f64,
+    folder: f64,
+    path_phrases: f64,
+    size: f64,
+    past: Past,
+    line: f64,
+    window: f64,
+}
+
+/// What the history says of a file.
+#[derive(Clone, Copy, Debug, Default)]
+struct Past {
+    /// The likeness of the goal to the subjects of the file's commits: the best, and the sum.
+    best: f64,
+    sum: f64,
+    /// Its commits, and those among the last few.
+    churn: f64,
+    recent: f64,
+}
+
+impl Signals {
+    fn values(&self) -> [f64; 15] {
+        [
+            self.words,
+            self.phrases,
+            self.coverage,
+            self.defined,
+            self.name,
+            self.name_fit,
+            self.folder,
+            self.path_phrases,
+            self.size,
+            self.past.best,
+            self.past.sum.ln_1p(),
+            self.past.churn.ln_1p(),
+            self.past.recent.ln_1p(),
+            self.line,
+            self.window,
+        ]
+    }
+
+    fn score(&self) -> f64 {
+        let weights = [
+            6.0, 2.0, 2.0, 2.0, 4.0, 0.5, 2.0, 1.0, 0.1, 2.0, 1.0, 0.3, 0.5, 1.0, 1.0,
+        ];
+        self.values().iter().zip(weights).map(|(a, b)| a * b).sum()
+    }
+}
+
+fn role_factor(role: Role) -> f64 {
+    match role {
+        Role::Source => 1.0,
+        Role::Config | Role::Tooling => 0.7,
+        Role::Test | Role::Doc => 0.4,
+        _ => 0.2,
+    }
+}
+
+pub fn rank<'a>(
+    search: &Search,
+    tree: &Tree,
+    files: &[Searched<'a>],
+    history: &[PastCommit],
+) -> Vec<Ranked<'a>> {
+    let weights = term_weights(&search.goal, files);
+    let past = past(search, history);
+    let sources = files.iter().filter(|it| it.0.role == Role::Source);
+    let (count, bytes) = sources.fold((1, 1), |sum, it| (sum.0 + 1, sum.1 + it.1.bytes));
+    let mean_bytes = bytes as f64 / f64::from(count);
+    let mut scored = Vec::new();
+    for &(file, hits) in files {
+        let past = past.get(file.path.as_str()).copied().unwrap_or_default();
+        if !hits.counts.is_empty() || (past.best > 0.0 && hits.bytes > 0) {
+            let mut signals = signals(&search.goal, (file, hits), &weights, mean_bytes);
+            signals.past = past;
+            let score = signals.score() * role_factor(file.role);
+            scored.push((
+                Ranked {
+                    file,
+                    score,
+                    offset: 0,
+                },
+                signals,
+            ));
+        }
+    }
+    scored.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+    let wanted = READ_AGAIN.max(search.query.limit);
+    for (index, (ranked, signals)) in scored.iter_mut().take(wanted).enumerate() {
+        let passage = passage::best(search, tree, ranked.file, &weights);
+        ranked.offset = passage.offset;
+        // Otherwise the order would depend on how many files were asked for.
+        if index < READ_AGAIN {
+            (signals.line, signals.window) = (passage.line, passage.window);
+            ranked.score = signals.score() * role_factor(ranked.file.role);
+        }
+    }
+    let mut ranked: Vec<_> = scored.into_iter().map(|(ranked, _)| ranked).collect();
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    ranked
+}
+
+/// Each term's inverse document frequency, scaled so that the goal's words sum to one.
+fn term_weights(goal: &Goal, files: &[Searched]) -> Vec<f64> {
+    let mut holders = vec![0.0; goal.terms.len()];
+    let mut anywhere = vec![false; goal.terms.len()];
+    let mut total = 0.0;
+    for (file, hits) in files {
+        let share = f64::from(file.role == Role::Source);
+        total += share;
+        for count in &hits.counts {
+            holders[usize::from(count.term)] += share;
+            anywhere[usize::from(count.term)] = true;
+        }
+    }
+    scaled(goal, |term| {
+        f64::from(anywhere[term]) * rarity(holders[term], total)
+    })
+}
+
+fn rarity(holders: f64, total: f64) -> f64 {
+    ((total - holders + 0.5) / (holders + 0.5)).ln_1p()
+}
+
+fn scaled(goal: &Goal, rarity: impl Fn(usize) -> f64) -> Vec<f64> {
+    let terms = || goal.terms.iter().enumerate();
+    let weights: Vec<_> = terms().map(|(id, term)| term.weight * rarity(id)).collect();
+    let words = terms().filter(|(_, term)| term.kind != Kind::Phrase);
+    let sum: f64 = words.map(|(id, _)| weights[id]).sum();
+    weights.iter().map(|it| it / sum.max(0.1)).collect()
+}
+
+fn signals(goal: &Goal, (file, hits): Searched, weights: &[f64], mean_bytes: f64) -> Signals {
+    let relative_size = hits.bytes as f64 / mean_bytes;
+    let saturated = |count: u16, half: f64| f64::from(count) / (f64::from(count) + half);
+    let mut signals = Signals {
+        size: relative_size.ln_1p(),
+        ..Signals::default()
+    };
+    let mut name_bytes = 0;
+    for count in &hits.counts {
+        let term = &goal.terms[usize::from(count.term)];
+        let weight = weights[usize::from(count.term)];
+        let in_text = weight * saturated(count.text, 1.2 * (0.25 + 0.75 * relative_size));
+        signals.defined += weight * saturated(count.defined, 0.5);
+        if term.kind == Kind::Phrase {
+            signals.phrases += in_text;
+            signals.path_phrases += weight * f64::from(count.in_name || count.in_folder);
+        } else {
+            signals.words += in_text;
+            signals.coverage += weight * saturated(count.text, 0.5);
+            signals.name += weight * f64::from(count.in_name);
+            signals.folder += weight * f64::from(count.in_folder && !count.in_name);
+            name_bytes += usize::from(count.in_name) * (term.text.len() + 2);
+        }
+    }
+    signals.name_fit = (name_bytes as f64 / file.stem().len().max(1) as f64)
+        .min(1.0)
+        .powi(2);
+    signals
+}
+
+fn past<'h>(search: &Search, history: &'h [PastCommit]) -> FxHashMap<&'h str, Past> {
+    let terms_of = |commit: &PastCommit| {
+        let hits = search.goal_hits(commit.subject.as_bytes());
+        let mut terms: Vec<_> = hits.iter().map(|hit| hit.term).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    };
+    let subjects: Vec<_> = history.iter().map(terms_of).collect();
+    let mut holders = vec![0.0_f64; search.goal.terms.len()];
+    for term in subjects.iter().flatten() {
+        holders[*term] += 1.0;
+    }
+    let total = history.len() as f64;
+    let weights = scaled(&search.goal, |term| rarity(holders[term].max(1.0), total));
+    let mut files = FxHashMap::<_, Past>::default();
+    for (age, (commit, terms)) in (0..).zip(history.iter().zip(subjects)) {
+        let focus = (commit.paths.len() as f64).sqrt().recip();
+        let likeness: f64 = terms.iter().map(|term| weights[*term]).sum();
+        for path in &commit.paths {
+            let past = files.entry(path.as_str()).or_default();
+            past.best = past.best.max(likeness * focus.sqrt());
+            past.sum += likeness * focus;
+            past.churn += focus;
+            past.recent += focus * (-f64::from(age) / 20.0).exp();
+        }
+    }
+    files
+}
