@@ -11,6 +11,7 @@ mod encoding;
 mod error;
 mod git;
 mod model;
+mod review;
 mod templates;
 mod ui;
 mod workspace;

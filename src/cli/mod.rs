@@ -2,7 +2,9 @@
 //!
 //! Flags, the environment and settings become plain values here. Nothing below reads them.
 
+mod check;
 mod completions;
+mod diff;
 mod facts;
 mod find;
 mod hook;
@@ -38,6 +40,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Args),
+    Diff(diff::Args),
     Hook(hook::Args),
     Facts(facts::Args),
     Find(find::Args),
@@ -87,6 +91,8 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
         directory: cli.directory.unwrap_or_else(|| ".".into()),
     };
     match cli.command {
+        Command::Check(args) => check::run(&context, args),
+        Command::Diff(args) => diff::run(&context, &args),
         Command::Hook(args) => hook::run(&context, &args),
         Command::Facts(args) => facts::run(&context, &args),
         Command::Find(args) => find::run(&context, &args),

@@ -20,8 +20,8 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::templates::Templates;
 use facts::Probes;
-pub use facts::topic_label;
-use layout::Layout;
+pub use facts::{dependencies, takes_any_value, topic_label};
+use layout::{Layout, Role};
 use search::Search;
 pub use secrets::{looks_secret, redact};
 pub use survey::{Definition, Evidence, Fact, Query, RecentCommit, Related, Survey, Usage};
@@ -69,6 +69,18 @@ impl Codebase {
             .collect()
     }
 
+    /// Whether the path alone says that this is a test, or data for one.
+    pub fn is_test(&self, path: &str) -> bool {
+        let file = self.tree.file(path);
+        file.role == Role::Test || file.folder_role == Role::Test
+    }
+
+    /// Whether the path alone says that this is the product's own code.
+    pub fn is_source(&self, path: &str) -> bool {
+        let file = self.tree.file(path);
+        file.role == Role::Source && file.is_own_code()
+    }
+
     /// Answers all of `query` in one walk.
     pub fn survey(&self, query: &Query) -> Result<Survey> {
         let search = Search::new(query, &self.english, &self.syntax);
@@ -83,7 +95,7 @@ impl Codebase {
                     .and_then(|_| Repo::open(&self.tree.root));
                 repo.map(|repo| repo.history()).unwrap_or_default()
             });
-            let records = self.read(query.facts, &search);
+            let records = self.read(query, &search);
             (records, commits.join().unwrap_or_default())
         });
         let mut survey = Survey {
@@ -110,13 +122,13 @@ impl Codebase {
         Ok(survey)
     }
 
-    fn read(&self, with_facts: bool, search: &Search) -> Vec<Record> {
-        let mut records = self.tree.walk(|mut file, content| {
+    fn read(&self, query: &Query, search: &Search) -> Vec<Record> {
+        let mut records = self.tree.walk(&query.instead, |mut file, content| {
             if file.is_own_code() {
                 self.tree.layout.refine(&mut file, content.head());
             }
             Record {
-                clues: match with_facts {
+                clues: match query.facts {
                     true => self.probes.examine(&file, content),
                     false => facts::Clues::default(),
                 },

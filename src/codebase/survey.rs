@@ -1,5 +1,6 @@
 //! What can be asked of a codebase, and the answers. Paths are relative to the project root.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -14,6 +15,8 @@ pub struct Query {
     pub limit: usize,
     /// Each search is a list of alternative terms.
     pub searches: Vec<Vec<String>>,
+    /// Files to read as holding these bytes, or as absent, whatever is on disk.
+    pub instead: HashMap<String, Option<Vec<u8>>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

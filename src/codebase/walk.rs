@@ -1,5 +1,6 @@
 //! Visits the project's files in parallel, and reads of each only as much as is asked for.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -96,7 +97,11 @@ impl Tree {
     }
 
     /// Calls `examine` on every regular file that is not ignored, in no fixed order.
-    pub fn walk<T: Send>(&self, examine: impl Fn(File, &mut Content) -> T + Sync) -> Vec<T> {
+    pub fn walk<T: Send>(
+        &self,
+        instead: &HashMap<String, Option<Vec<u8>>>,
+        examine: impl Fn(File, &mut Content) -> T + Sync,
+    ) -> Vec<T> {
         let results = Mutex::new(Vec::new());
         self.walker(&self.root).build_parallel().run(|| {
             let mut content = Content::default();
@@ -109,7 +114,9 @@ impl Tree {
                 if entry.depth() > 0 && self.leaves_out(&entry) {
                     return WalkState::Skip;
                 }
-                if let Some(path) = file_path(&entry, &self.root) {
+                if let Some(path) =
+                    file_path(&entry, &self.root).filter(|path| !instead.contains_key(path))
+                {
                     let file = self.classify(path, &mut folder);
                     content.open(entry.into_path(), file.role);
                     let result = examine(file, &mut content);
@@ -119,7 +126,18 @@ impl Tree {
                 WalkState::Continue
             })
         });
-        results.into_inner().unwrap_or_else(PoisonError::into_inner)
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for (path, bytes) in instead
+            .iter()
+            .filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)))
+        {
+            results.push(examine(self.file(path), &mut Content::of(bytes)));
+        }
+        results
+    }
+
+    pub fn file(&self, path: &str) -> File {
+        self.classify(path.to_owned(), &mut (String::new(), Role::Source))
     }
 
     /// For a project inside a larger repository, calls `examine` on the files of each folder above
@@ -248,6 +266,19 @@ enum State {
 }
 
 impl Content {
+    fn of(bytes: &[u8]) -> Self {
+        let mut content = Self {
+            bytes: bytes.to_vec(),
+            filled: bytes.len(),
+            ..Self::default()
+        };
+        if memchr::memchr(0, bytes).is_some() {
+            // There is no file left to read, so this cannot fail.
+            let _ = content.transcode();
+        }
+        content
+    }
+
     fn open(&mut self, path: PathBuf, role: Role) {
         self.filled = 0;
         self.failure = None;

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Comment;
 use crate::error::{Error, Result};
@@ -21,6 +21,9 @@ pub enum Kind {
     /// HTML, which is how a comment on a line of its own is parsed.
     Html,
     Code,
+    /// Only from [`parse_in_full`], like its rows, whose cells are joined by ` | `.
+    Table,
+    Row,
     /// A quote, table or rule.
     #[default]
     Other,
@@ -44,10 +47,23 @@ pub struct Block {
 
 /// The blocks of `source`, which messages call `name`. Front matter is passed over.
 pub fn parse(name: &str, source: &str) -> Result<Vec<Block>> {
+    build(name, source, Builder::default())
+}
+
+/// Like [`parse`], with nothing left out that says something: line ends, links' targets and
+/// `~~` stay in the text, and tables and an item's code become blocks of their own.
+pub fn parse_in_full(name: &str, source: &str) -> Result<Vec<Block>> {
+    let full = Builder {
+        full: true,
+        ..Builder::default()
+    };
+    build(name, source, full)
+}
+
+fn build(name: &str, source: &str, mut builder: Builder) -> Result<Vec<Block>> {
     let body = Body::of(source);
     let options =
         Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
-    let mut builder = Builder::default();
     // For each open tag, whether it opened a block of ours.
     let mut tags: Vec<bool> = Vec::new();
     for (event, range) in Parser::new_ext(&body.text, options).into_offset_iter() {
@@ -64,11 +80,13 @@ pub fn parse(name: &str, source: &str) -> Result<Vec<Block>> {
                 }
                 let kind = builder.kind_of(&tag, tags.is_empty());
                 tags.push(kind.is_some());
+                builder.start_markup(tag);
                 if let Some(kind) = kind {
                     builder.open(kind, body.locate(range));
                 }
             }
             Event::End(tag) => {
+                builder.end_markup(tag);
                 if matches!(
                     tag,
                     TagEnd::Paragraph | TagEnd::TableCell | TagEnd::Heading(_)
@@ -98,10 +116,21 @@ struct Builder {
     open: Vec<Block>,
     /// An HTML block arrives a line at a time.
     html: String,
+    full: bool,
+    /// The targets of the open links.
+    targets: Vec<String>,
+    /// How many cells of the current row have begun.
+    cells: usize,
 }
 
 impl Builder {
     fn kind_of(&self, tag: &Tag, top_level: bool) -> Option<Kind> {
+        match tag {
+            Tag::Table(_) if self.full => return Some(Kind::Table),
+            Tag::TableHead | Tag::TableRow if self.full => return Some(Kind::Row),
+            Tag::CodeBlock(_) if self.full => return Some(Kind::Code),
+            _ => {}
+        }
         if !top_level {
             let in_list = self
                 .open
@@ -142,6 +171,53 @@ impl Builder {
             .push(block);
     }
 
+    fn start_markup(&mut self, tag: Tag) {
+        match tag {
+            Tag::Link {
+                dest_url,
+                link_type,
+                ..
+            }
+            | Tag::Image {
+                dest_url,
+                link_type,
+                ..
+            } => {
+                let is_own_text = matches!(link_type, LinkType::Autolink | LinkType::Email);
+                self.markup(if is_own_text { "" } else { "[" });
+                self.targets.push(if is_own_text {
+                    String::new()
+                } else {
+                    format!("]({dest_url})")
+                });
+            }
+            Tag::Strikethrough => self.markup("~~"),
+            Tag::TableHead | Tag::TableRow => self.cells = 0,
+            Tag::TableCell => {
+                self.markup(if self.cells > 0 { "| " } else { "" });
+                self.cells += 1;
+            }
+            _ => {}
+        }
+    }
+
+    fn end_markup(&mut self, tag: TagEnd) {
+        match tag {
+            TagEnd::Link | TagEnd::Image => {
+                let target = self.targets.pop().unwrap_or_default();
+                self.markup(&target);
+            }
+            TagEnd::Strikethrough => self.markup("~~"),
+            _ => {}
+        }
+    }
+
+    fn markup(&mut self, text: &str) {
+        if let Some(block) = self.open.last_mut().filter(|_| self.full) {
+            block.text.push_str(text);
+        }
+    }
+
     fn space(&mut self) {
         if let Some(block) = self
             .open
@@ -162,6 +238,7 @@ impl Builder {
             Event::Html(html) => self.html.push_str(&html),
             Event::InlineHtml(html) => add_html(block, &html),
             Event::TaskListMarker(checked) => block.checked = Some(checked),
+            Event::SoftBreak | Event::HardBreak if self.full => block.text.push('\n'),
             _ => self.space(),
         }
     }

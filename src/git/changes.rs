@@ -1,12 +1,9 @@
-//! Which files differ between two snapshots, and where a file has gone.
+//! Which files differ between two snapshots.
 
 use std::collections::HashMap;
 
 use super::{Repo, Snapshot};
 use crate::error::Result;
-
-/// A file that was renamed more often than this is reported as gone.
-const MAX_RENAMES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
@@ -34,6 +31,22 @@ impl Change {
             ChangeKind::Renamed { from } => Some(from),
             ChangeKind::Modified | ChangeKind::Deleted => Some(&self.path),
         }
+    }
+
+    /// The file's name after the change, unless it is deleted.
+    pub fn new_path(&self) -> Option<&str> {
+        (self.kind != ChangeKind::Deleted).then_some(&self.path)
+    }
+
+    /// The name that a deletion or a rename leaves free.
+    pub fn vacated_path(&self) -> Option<&str> {
+        self.old_path()
+            .filter(|_| self.kind != ChangeKind::Modified)
+    }
+
+    /// Each name that it touches, the old one first.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.vacated_path().into_iter().chain(self.new_path())
     }
 
     fn reversed(self) -> Self {
@@ -67,32 +80,9 @@ impl Repo {
         Ok(changes)
     }
 
-    /// The present name of a file that is gone, if git saw it renamed, once or several times.
-    pub fn renamed_to(&self, path: &str) -> Option<String> {
-        let pending = self
-            .pending_renames
-            .get_or_init(|| renames(self.changes(&self.head_snapshot(), &Snapshot::WorkTree)));
-        let mut path = path.to_owned();
-        for _ in 0..MAX_RENAMES {
-            path = match pending.get(&path) {
-                Some(new) => new.clone(),
-                None => self.last_renamed_to(&path)?,
-            };
-            if self.root.join(&path).symlink_metadata().is_ok() {
-                return Some(path);
-            }
-        }
-        None
-    }
-
-    /// The name that the last commit to touch `path` gave it.
-    fn last_renamed_to(&self, path: &str) -> Option<String> {
-        let last = self
-            .git(["rev-list", "--max-count=1", "HEAD"])
-            .paths([self.name_in_git(path)?])
-            .line()?;
-        let at = |rev: &str| self.find_commit(rev).ok()?.map(Snapshot::Commit);
-        renames(self.changes(&at(&format!("{last}^"))?, &at(&last)?)).remove(path)
+    /// What the next commit would change. Unlike [`Self::changes`], this does not wait for git2.
+    pub fn staged_changes(&self) -> Result<Vec<Change>> {
+        Ok(self.within_project(self.diff(&["--cached"])?))
     }
 
     /// `git diff` with these arguments, whatever the user's settings. Names are git's.
@@ -184,13 +174,4 @@ impl Repo {
 fn added(path: String) -> Change {
     let kind = ChangeKind::Added;
     Change { path, kind }
-}
-
-/// New names by old.
-fn renames(changes: Result<Vec<Change>>) -> HashMap<String, String> {
-    let rename = |change: Change| match change.kind {
-        ChangeKind::Renamed { from } => Some((from, change.path)),
-        _ => None,
-    };
-    changes.into_iter().flatten().filter_map(rename).collect()
 }

@@ -7,6 +7,7 @@
 
 mod changes;
 mod commit;
+mod fate;
 mod history;
 mod hook;
 mod ignored;
@@ -16,7 +17,6 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -40,8 +40,7 @@ pub struct Repo {
     /// The index of the commit being made, when we run inside one of this repository's hooks.
     hook_index: Option<PathBuf>,
     library: OnceLock<Option<Mutex<git2::Repository>>>,
-    /// New names by old, for renames that are not committed yet.
-    pending_renames: OnceLock<HashMap<String, String>>,
+    large_trees: store::LargeTrees,
 }
 
 /// A commit's full name, in SHA-1 or SHA-256.
@@ -76,7 +75,7 @@ impl Repo {
             top,
             git_dir,
             library: OnceLock::new(),
-            pending_renames: OnceLock::new(),
+            large_trees: Mutex::default(),
         })
     }
 

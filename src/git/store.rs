@@ -3,8 +3,9 @@
 //! git2 cannot open a reftable or SHA-256 repository, read a sparse or split index, or fetch what
 //! a partial clone lacks. Rather than list such cases, any failure of git2 is put to git again.
 
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use git2::{Delta, ErrorCode, ObjectType, Oid, Repository, Tree};
 
@@ -13,6 +14,12 @@ use super::{CommitId, Repo};
 use crate::error::Result;
 
 type Attempt<T> = std::result::Result<T, git2::Error>;
+
+type Object = (Oid, ObjectType);
+
+/// git2 unpacks a large tree anew for each look-up, which is quadratic in a folder of many specs.
+pub(super) type LargeTrees = Mutex<HashMap<Oid, HashMap<Vec<u8>, Object>>>;
+const LARGE_TREE: usize = 64;
 
 impl Repo {
     /// What `read` gives, or `None` if git2 cannot do it here and the caller must ask git.
@@ -40,6 +47,26 @@ impl Repo {
         Ok(id.filter(|id| !id.starts_with('^')).map(CommitId))
     }
 
+    /// Whether a full reference such as `MERGE_HEAD` exists. Cheaper than a failed `resolve`.
+    pub fn has_reference(&self, name: &str) -> bool {
+        self.with_library(|git| Ok(present(git.find_reference(name))?.is_some()))
+            .unwrap_or_else(|| matches!(self.find_commit(name), Ok(Some(_))))
+    }
+
+    /// The id of the file or folder at `path` in a commit, which changes when its content does.
+    pub fn object_id(&self, id: &CommitId, path: &str) -> Option<String> {
+        let name = self.name_in_git(path)?;
+        self.with_library(|git| {
+            Ok(self
+                .entry(git, id, &name)?
+                .map(|(object, _)| object.to_string()))
+        })
+        .unwrap_or_else(|| {
+            self.git(["rev-parse", "--quiet", "--verify", &format!("{id}:{name}")])
+                .line()
+        })
+    }
+
     pub(super) fn symbolic_target(&self, name: &str) -> Option<String> {
         self.with_library(|git| match present(git.find_reference(name))? {
             Some(reference) => Ok(reference.symbolic_target()?.map(str::to_owned)),
@@ -57,7 +84,7 @@ impl Repo {
     }
 
     pub(super) fn committed_file(&self, id: &CommitId, name: &str) -> Result<Option<Vec<u8>>> {
-        self.with_library(|git| match entry(git, id, name)? {
+        self.with_library(|git| match self.entry(git, id, name)? {
             Some((blob, ObjectType::Blob)) => Ok(Some(git.find_blob(blob)?.content().to_vec())),
             _ => Ok(None),
         })
@@ -82,7 +109,8 @@ impl Repo {
     pub(super) fn committed_files(&self, id: &CommitId, under: &str) -> Result<Vec<String>> {
         let listed = self.with_library(|git| {
             let mut names = Vec::new();
-            let mut open = Vec::from_iter(entry(git, id, under)?.map(|at| (under.to_owned(), at)));
+            let mut open =
+                Vec::from_iter(self.entry(git, id, under)?.map(|at| (under.to_owned(), at)));
             while let Some((name, (object, kind))) = open.pop() {
                 if kind != ObjectType::Tree {
                     names.push(name);
@@ -123,6 +151,34 @@ impl Repo {
         .map_or_else(|| self.diff(&[&from.0, &to.0]), Ok)
     }
 
+    /// The object at `name`. A name that is absent is `None`; a tree never fetched, an error.
+    fn entry(&self, git: &Repository, id: &CommitId, name: &str) -> Attempt<Option<Object>> {
+        let mut large = self
+            .large_trees
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let mut at = (git.find_commit(oid(id)?)?.tree_id(), ObjectType::Tree);
+        for part in name.split_terminator('/') {
+            let child = match large.get(&at.0) {
+                _ if at.1 != ObjectType::Tree => None,
+                Some(children) => children.get(part.as_bytes()).copied(),
+                None => {
+                    let tree = git.find_tree(at.0)?;
+                    if tree.len() > LARGE_TREE {
+                        let children = tree
+                            .iter()
+                            .map(|child| (child.name_bytes().to_vec(), object_of(&child)));
+                        large.insert(at.0, children.collect());
+                    }
+                    tree.get_name(part).map(|child| object_of(&child))
+                }
+            };
+            let Some(child) = child else { return Ok(None) };
+            at = child;
+        }
+        Ok(Some(at))
+    }
+
     /// The index that git is using, which under `commit -a` or `commit PATH` is not the usual one.
     fn index(&self, git: &Repository) -> Attempt<git2::Index> {
         let Some(path) = &self.hook_index else {
@@ -155,22 +211,7 @@ fn tree<'r>(git: &'r Repository, id: &CommitId) -> Attempt<Tree<'r>> {
     git.find_commit(oid(id)?)?.tree()
 }
 
-/// The object at `name`. A name that is absent is `None`; a tree that was never fetched, an error.
-fn entry(git: &Repository, id: &CommitId, name: &str) -> Attempt<Option<(Oid, ObjectType)>> {
-    let mut at = (git.find_commit(oid(id)?)?.tree_id(), ObjectType::Tree);
-    for part in name.split_terminator('/') {
-        if at.1 != ObjectType::Tree {
-            return Ok(None);
-        }
-        match git.find_tree(at.0)?.get_name(part) {
-            Some(child) => at = object_of(&child),
-            None => return Ok(None),
-        }
-    }
-    Ok(Some(at))
-}
-
-fn object_of(entry: &git2::TreeEntry) -> (Oid, ObjectType) {
+fn object_of(entry: &git2::TreeEntry) -> Object {
     (entry.id(), entry.kind().unwrap_or(ObjectType::Any))
 }
 

@@ -87,9 +87,17 @@ fn reads_right(repo: &Repo) {
         [edited, renamed("moved", "there"), untracked]
     );
     assert_eq!(repo.changes(&Empty, &Index).unwrap().len(), 3);
-    assert_eq!(repo.renamed_to("old").unwrap(), "new");
-    assert_eq!(repo.renamed_to("moved").unwrap(), "there");
-    assert_eq!(repo.renamed_to("nope"), None);
+    let pending = repo.changes(&head, &WorkTree).unwrap();
+    let fates = repo.fates(&["old", "moved", "nope"].into(), &pending, |path| {
+        repo.root.join(path).exists()
+    });
+    let moves = [("old", "new"), ("moved", "there")];
+    assert_eq!(
+        fates,
+        moves
+            .map(|(from, to)| (from.into(), Some(to.into())))
+            .into()
+    );
     assert!(repo.is_modified("a[b]/x") && repo.is_modified("untracked"));
     assert!(!repo.is_modified("new"));
 }

@@ -1,5 +1,7 @@
 //! The only place that prints or prompts. Results go to stdout, and everything else to stderr.
 
+pub mod check;
+pub mod diff;
 pub mod facts;
 pub mod find;
 mod hook;
@@ -121,6 +123,11 @@ impl Ui {
             result
         })
     }
+}
+
+/// `1 spec`, `2 specs`.
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn write(mut stream: impl Write, text: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! What a project is built with: from the clues in each file to facts in order of importance.
 
 mod clues;
+pub mod dependencies;
 mod imports;
 mod manifest;
 mod probes;
@@ -76,6 +77,14 @@ pub fn topic_label(topic: &str) -> String {
     let mut letters = topic.chars().map(|c| if c == '-' { ' ' } else { c });
     let first = letters.next().into_iter().flat_map(char::to_uppercase);
     first.chain(letters).collect()
+}
+
+/// Whether the values under a label are read from the project, and so are on no list.
+pub fn takes_any_value(label: &str) -> bool {
+    let topic = TOPICS
+        .iter()
+        .find(|(_, own)| own.eq_ignore_ascii_case(label));
+    topic.is_some_and(|(topic, _)| is_command(topic) || *topic == WORKSPACE)
 }
 
 fn is_command(topic: &str) -> bool {

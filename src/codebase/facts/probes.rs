@@ -212,7 +212,7 @@ impl Probes {
 
 impl Sign {
     /// Registries treat these spellings as one.
-    fn normalise(self, name: &str) -> std::borrow::Cow<'_, str> {
+    pub fn normalise(self, name: &str) -> std::borrow::Cow<'_, str> {
         match self {
             Self::Package(Ecosystem::Python) => name.to_lowercase().replace(['_', '.'], "-").into(),
             Self::Package(Ecosystem::Rust) => name.replace('_', "-").into(),

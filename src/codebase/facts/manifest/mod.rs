@@ -42,8 +42,8 @@ pub struct Manifest {
 /// Where a file stops being valid. The parser's own words are left out, since they quote the file.
 #[derive(Debug)]
 pub struct Fault {
-    line: usize,
-    format: &'static str,
+    pub line: usize,
+    pub format: &'static str,
 }
 
 type Outcome = Result<(), Fault>;
@@ -157,7 +157,7 @@ pub fn read(reader: Reader, path: &str, content: &mut Content) -> Result<Manifes
     ))
 }
 
-fn parse(reader: Reader, path: &str, bytes: &[u8]) -> Result<Manifest, Fault> {
+pub fn parse(reader: Reader, path: &str, bytes: &[u8]) -> Result<Manifest, Fault> {
     let mut manifest = Manifest {
         path: path.to_owned(),
         ..Manifest::default()

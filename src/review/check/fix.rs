@@ -1,0 +1,225 @@
+//! `--fix`: brings facts and moved paths up to date, and changes no other byte.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::cited::Cited;
+use crate::document::{FactLine, Progress, Stage};
+use crate::error::Result;
+use crate::workspace::{PROGRESS_FILE, Project, Spec};
+
+#[derive(Clone, Debug)]
+pub enum Repair {
+    /// A cited file, and its new name.
+    Path(Citation, String),
+    /// The fact on a line, as it should read. Without values it is deleted.
+    Fact {
+        file: String,
+        line: usize,
+        fact: FactLine,
+    },
+}
+
+/// Where and how a path is written.
+#[derive(Clone, Debug)]
+pub struct Citation {
+    file: String,
+    line: usize,
+    span: Range<usize>,
+    written: String,
+    /// It is a link, which starts from its document's folder.
+    is_relative: bool,
+}
+
+#[derive(Debug)]
+pub struct Fixed {
+    pub path: String,
+    pub line: usize,
+    pub what: String,
+}
+
+impl Citation {
+    pub fn of(cited: &Cited) -> Self {
+        Self {
+            file: cited.document.path.clone(),
+            line: cited.block.line,
+            span: cited.block.span.clone(),
+            written: cited.written.to_owned(),
+            is_relative: cited.written.trim_start_matches("./") != cited.path,
+        }
+    }
+
+    fn respelled(&self, to: &str) -> String {
+        if !self.is_relative {
+            return if self.written.starts_with("./") {
+                format!("./{to}")
+            } else {
+                to.to_owned()
+            };
+        }
+        let (from, to): (Vec<_>, Vec<_>) =
+            (self.file.split('/').collect(), to.split('/').collect());
+        let folders = from.len().min(to.len()) - 1;
+        let shared = from
+            .iter()
+            .zip(&to)
+            .take(folders)
+            .take_while(|(a, b)| a == b)
+            .count();
+        "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/")
+    }
+}
+
+/// The caller holds the project's lock, and has held it since the files were read.
+pub fn apply(project: &Project, repairs: &[Repair]) -> Result<Vec<Fixed>> {
+    let mut files: BTreeMap<(bool, &str), Vec<&Repair>> = BTreeMap::new();
+    for repair in repairs {
+        let (Repair::Path(Citation { file, .. }, _) | Repair::Fact { file, .. }) = repair;
+        // Progress files go last, since they also rewrite their documents' digests.
+        files
+            .entry((file.ends_with(PROGRESS_FILE), file))
+            .or_default()
+            .push(repair);
+    }
+    let mut fixed = Vec::new();
+    for ((is_progress, path), repairs) in files {
+        let Some((old, encoding)) = project.read(path)? else {
+            continue;
+        };
+        let mut new = move_paths(&old, &repairs, &mut fixed);
+        let mut versions = None;
+        if is_progress {
+            let (before, mut after) = (Progress::parse(path, &old)?, Progress::parse(path, &new)?);
+            keep_origins(&before, &mut after);
+            update_facts(&mut after, &repairs, &mut fixed);
+            new = after.splice_into(path, &new)?;
+            versions = Some((before, after));
+        }
+        if new != old {
+            project.write_text(path, &new, encoding)?;
+        }
+        if let Some((before, after)) = versions {
+            keep_documents_current(project, path, &before, &after)?;
+        }
+    }
+    Ok(fixed)
+}
+
+fn move_paths(text: &str, repairs: &[&Repair], fixed: &mut Vec<Fixed>) -> String {
+    let in_name = |c: char| c.is_alphanumeric() || "/_-".contains(c);
+    let mut edits = BTreeMap::new();
+    for repair in repairs {
+        let Repair::Path(
+            citation @ Citation {
+                file,
+                line,
+                span,
+                written,
+                ..
+            },
+            to,
+        ) = repair
+        else {
+            continue;
+        };
+        let (known, new) = (edits.len(), citation.respelled(to));
+        for (at, _) in text
+            .get(span.clone())
+            .unwrap_or_default()
+            .match_indices(written.as_str())
+        {
+            let (start, end) = (span.start + at, span.start + at + written.len());
+            let goes_on = text[end..]
+                .strip_prefix('.')
+                .unwrap_or(&text[end..])
+                .starts_with(in_name);
+            if !goes_on && !text[..start].ends_with(|c| in_name(c) || c == '.') {
+                edits.insert(start, (end, new.clone()));
+            }
+        }
+        if edits.len() > known {
+            fixed.push(Fixed {
+                path: file.clone(),
+                line: *line,
+                what: format!("`{written}` is now `{new}`"),
+            });
+        }
+    }
+    let (mut out, mut done) = (String::new(), 0);
+    for (start, (end, new)) in edits {
+        if let Some(between) = text.get(done..start) {
+            out.extend([between, &new]);
+            done = end;
+        }
+    }
+    out + &text[done..]
+}
+
+/// An answer with a new path in it would otherwise read as edited by hand, and an assumed one as
+/// decided.
+fn keep_origins(before: &Progress, after: &mut Progress) {
+    for (old, new) in before.stages.iter().zip(&mut after.stages) {
+        for (old, new) in old.decisions.iter().zip(&mut new.decisions) {
+            (new.origin, new.meta) = (old.origin, old.meta.clone());
+        }
+        if let (Some(old), Some(new)) = (&old.approach, &mut new.approach) {
+            (new.origin, new.meta) = (old.origin, old.meta.clone());
+        }
+    }
+}
+
+fn update_facts(progress: &mut Progress, repairs: &[&Repair], fixed: &mut Vec<Fixed>) {
+    let mut by_line = BTreeMap::new();
+    for repair in repairs {
+        if let Repair::Fact { file, line, fact } = repair {
+            by_line.insert(*line, fact);
+            let what = if fact.values.is_empty() {
+                format!("deleted \"{}\"", fact.label)
+            } else {
+                fact.to_string()
+            };
+            fixed.push(Fixed {
+                path: file.clone(),
+                line: *line,
+                what,
+            });
+        }
+    }
+    for record in &mut progress.stages {
+        record.facts.retain_mut(|entry| {
+            let Some(fact) = by_line.get(&entry.line.0) else {
+                return true;
+            };
+            entry.text = fact.to_string();
+            !fact.values.is_empty()
+        });
+    }
+}
+
+/// The documents got the same new paths, so one that was up to date still is.
+fn keep_documents_current(
+    project: &Project,
+    file: &str,
+    before: &Progress,
+    after: &Progress,
+) -> Result<()> {
+    let spec = file.rsplit_once('/').map_or_else(
+        || project.root_spec(),
+        |(folder, _)| Spec::in_folder(folder),
+    );
+    for stage in Stage::ORDER.into_iter().chain([Stage::Idea]) {
+        let [old, new] = [before, after].map(|progress| format!("basis={}", progress.basis(stage)));
+        let Some(path) = stage
+            .document()
+            .filter(|_| old != new)
+            .map(|name| spec.document(name))
+        else {
+            continue;
+        };
+        if let Some((text, encoding)) = project.read(&path)?.filter(|(text, _)| text.contains(&old))
+        {
+            project.write_text(&path, &text.replacen(&old, &new, 1), encoding)?;
+        }
+    }
+    Ok(())
+}

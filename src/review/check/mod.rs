@@ -1,0 +1,244 @@
+//! Checks specs: each by itself, against the code that it cites, and against a change.
+//!
+//! Specs are read one at a time and let go. What costs a walk or a git process, such as probing
+//! for facts, is only noted meanwhile and then done once for all of them.
+
+mod cited;
+mod drift;
+mod edits;
+mod evidence;
+mod facts;
+mod finding;
+mod fix;
+mod guards;
+mod references;
+mod scope;
+mod structure;
+mod wording;
+mod work;
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::read::{Document, Spec};
+use super::version::Version;
+use super::vocabulary::Vocabulary;
+use crate::codebase::Codebase;
+use crate::config::Severity;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::workspace::Project;
+pub use finding::{Finding, Place, Rule};
+pub use fix::Fixed;
+use work::Work;
+
+#[derive(Debug, Default)]
+pub struct Request {
+    /// Specs, or folders that hold them. None stands for all.
+    pub paths: Vec<PathBuf>,
+    /// The spec that the change implements.
+    pub spec: Option<String>,
+    pub staged: bool,
+    pub base: Option<String>,
+    /// The branch's name, where CI has detached HEAD from it.
+    pub branch: Option<String>,
+    pub fix: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub checked: usize,
+    pub findings: Vec<Finding>,
+    /// The specs whose guards the change was held to.
+    #[serde(skip)]
+    pub binding: Vec<String>,
+    #[serde(skip)]
+    pub fixed: Vec<Fixed>,
+    /// What could not be checked, and why.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub fn fails(&self, strict: bool) -> bool {
+        let fails = |finding: &Finding| {
+            finding.severity == Severity::Error || (strict && !finding.advisory)
+        };
+        self.findings.iter().any(fails)
+    }
+}
+
+pub fn check(project: &Project, request: &Request) -> Result<Report> {
+    let repo = match (request.staged, &request.base) {
+        (true, _) => Some(super::repository(project, "--staged")?),
+        (_, Some(_)) => Some(super::repository(project, "--base")?),
+        _ => Repo::open(&project.root),
+    };
+    let _lock = request.fix.then(|| project.lock()).transpose()?;
+    let (report, repairs) = run(project, repo.as_ref(), request)?;
+    if !request.fix || repairs.is_empty() {
+        return Ok(report);
+    }
+    let fixed = fix::apply(project, &repairs)?;
+    Ok(Report {
+        fixed,
+        ..run(project, repo.as_ref(), request)?.0
+    })
+}
+
+fn run(
+    project: &Project,
+    repo: Option<&Repo>,
+    request: &Request,
+) -> Result<(Report, Vec<fix::Repair>)> {
+    let work = repo
+        .map(|repo| Work::of(repo, request))
+        .transpose()?
+        .flatten();
+    let context = Context {
+        project,
+        repo,
+        version: work.as_ref().map_or(Version::on_disk(project), |work| {
+            Version::at(project, work.repo, &work.to)
+        }),
+        work: work.as_ref(),
+        vocabulary: OnceCell::new(),
+        codebase: OnceCell::new(),
+    };
+    let mut report = Report::default();
+    report
+        .warnings
+        .extend(work.iter().filter_map(|work| work.warning.clone()));
+    let mut drift = drift::Suspects::default();
+    let mut guards = Vec::new();
+    for (home, interest) in scope::select(&context, request, &mut report.findings)? {
+        let Some(mut spec) = Spec::read(&context.version, &home, context.vocabulary()?) else {
+            continue;
+        };
+        report.checked += 1;
+        let mut notes = Notes(&mut report.findings);
+        if interest.binds {
+            let found = guards::of(&context, &mut spec)?;
+            report
+                .binding
+                .extend((!found.is_empty()).then(|| home.name().to_owned()));
+            guards.extend(found);
+        }
+        if interest.binds || interest.whole {
+            structure::legibility(&spec, &mut notes);
+        }
+        if interest.whole {
+            lint(&spec, context.vocabulary()?, &mut notes);
+        }
+        if spec.is_active() {
+            drift.gather(&context, &spec, interest.whole)?;
+        } else if interest.named {
+            report.warnings.push(format!(
+                "{} is closed, so it has no drift and its guards bind nothing",
+                home.name()
+            ));
+        }
+    }
+    let repairs = drift.confirm(&context, &mut report.findings)?;
+    if let Some(work) = context.work {
+        report
+            .findings
+            .extend(guards::check(&context, work, &guards)?);
+    }
+    grade(&mut report.findings, project, request.staged);
+    Ok((report, repairs))
+}
+
+fn lint(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
+    structure::duplicates(spec, notes);
+    references::check(spec, vocabulary, notes);
+    if spec.is_active() {
+        structure::currency(spec, notes);
+        wording::check(spec, &vocabulary.words, notes);
+    }
+}
+
+/// Applies the settings, and puts errors first.
+fn grade(findings: &mut Vec<Finding>, project: &Project, in_hook: bool) {
+    for finding in findings.iter_mut() {
+        // The hook also runs on the commit that ends each phase of an interview.
+        finding.advisory |= in_hook && finding.rule == Rule::UnfinishedInterview;
+        let most = if finding.advisory {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        finding.severity = severity(project, finding.rule).min(most);
+    }
+    findings.retain(|finding| finding.severity != Severity::Off);
+    findings.sort_by_cached_key(|it| {
+        (
+            std::cmp::Reverse(it.severity),
+            it.place.path.clone(),
+            it.place.line,
+            it.rule,
+        )
+    });
+    findings.dedup();
+}
+
+fn severity(project: &Project, rule: Rule) -> Severity {
+    project
+        .config
+        .check
+        .get(&rule.to_string())
+        .copied()
+        .unwrap_or(Severity::Warning)
+}
+
+/// What the rules share. The word lists and probes are loaded on first use, since the hook most
+/// often needs neither.
+struct Context<'a> {
+    project: &'a Project,
+    repo: Option<&'a Repo>,
+    /// The files that are checked.
+    version: Version<'a>,
+    work: Option<&'a Work<'a>>,
+    vocabulary: OnceCell<Result<Vocabulary>>,
+    codebase: OnceCell<Result<Codebase>>,
+}
+
+impl Context<'_> {
+    fn vocabulary(&self) -> Result<&Vocabulary> {
+        let loaded = self
+            .vocabulary
+            .get_or_init(|| Vocabulary::load(&self.project.templates()));
+        loaded.as_ref().map_err(Error::clone)
+    }
+
+    fn codebase(&self) -> Result<&Codebase> {
+        let Project {
+            root,
+            git_root,
+            config,
+            ..
+        } = self.project;
+        let load = || Codebase::new(root, git_root.as_deref(), config, &self.project.templates());
+        self.codebase
+            .get_or_init(load)
+            .as_ref()
+            .map_err(Error::clone)
+    }
+
+    fn wants(&self, rule: Rule) -> bool {
+        severity(self.project, rule) != Severity::Off
+    }
+}
+
+/// Takes the findings about documents, except those that a comment silences.
+struct Notes<'a>(&'a mut Vec<Finding>);
+
+impl Notes<'_> {
+    fn add(&mut self, document: &Document, finding: Finding) {
+        if !document.silences.covers(finding.rule, finding.place.line) {
+            self.0.push(finding);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The rules that reading a spec has answered already: whether it can be read, and is up to date.
+
+use std::collections::HashMap;
+
+use strum::VariantNames;
+
+use super::{Finding, Notes, Place, Rule};
+use crate::document::{Guard, Stage};
+use crate::error::{Error, nearest};
+use crate::review::glob::PathSet;
+use crate::review::read::{Document, SILENCE, Spec};
+
+/// `conflict-marker` and `unreadable-item`.
+pub fn legibility(spec: &Spec, notes: &mut Notes) {
+    notes.0.extend(
+        spec.failures
+            .iter()
+            .map(|(path, failure)| unreadable_file(path, failure)),
+    );
+    for document in &spec.documents {
+        for &line in &document.conflicts {
+            let hint = "Keep the lines you want, and delete the markers.";
+            notes.add(
+                document,
+                Finding::new(
+                    Rule::ConflictMarker,
+                    Place::at(document, line),
+                    "a merge left conflict markers here",
+                    hint,
+                ),
+            );
+        }
+    }
+    for document in spec.sound() {
+        let mut unreadable = |line, message: &str, hint: &str| {
+            notes.add(
+                document,
+                Finding::new(
+                    Rule::UnreadableItem,
+                    Place::at(document, line),
+                    message,
+                    hint,
+                ),
+            );
+        };
+        for unread in &document.unread {
+            unreadable(unread.line, unread.cause, unread.hint);
+        }
+        for (line, name) in &document.silences.unknown {
+            let rule = nearest(name, Rule::VARIANTS.iter().copied()).unwrap_or("RULE");
+            unreadable(
+                *line,
+                "this comment names no rule, so it silences nothing",
+                &format!("Write `<!-- {SILENCE} {rule} -->`."),
+            );
+        }
+        for entry in document
+            .progress
+            .iter()
+            .flat_map(|progress| &progress.stages)
+            .flat_map(|record| &record.guards)
+        {
+            match Guard::parse(&entry.text) {
+                Some(Guard::LeaveAlone(patterns) | Guard::StayWithin(patterns)) => {
+                    if let Err(cause) = PathSet::new(&patterns) {
+                        unreadable(
+                            entry.line.0,
+                            &format!("this guard binds nothing: {cause}"),
+                            "Write its patterns as in .gitignore.",
+                        );
+                    }
+                }
+                Some(_) => {}
+                None => unreadable(
+                    entry.line.0,
+                    "this is not a guard that can be checked, so it binds nothing",
+                    "Use Leave alone: `GLOB`, Stay within: `GLOB`, Never add: `TEXT`, No new dependencies or Tests required.",
+                ),
+            }
+        }
+    }
+}
+
+pub fn unreadable_file(path: &str, failure: &Error) -> Finding {
+    let located = failure
+        .message
+        .strip_prefix(&format!("{path}:"))
+        .and_then(|rest| rest.split_once(": "));
+    let located = located.and_then(|(line, cause)| Some((line.parse().ok()?, cause)));
+    let (line, cause) = located.unwrap_or((1, &failure.message));
+    let hint = failure
+        .hint
+        .as_deref()
+        .unwrap_or("Mend the file, then run the command again.");
+    Finding::new(
+        Rule::UnreadableItem,
+        Place::new(path, line, "", ""),
+        format!("not checked: {cause}"),
+        hint,
+    )
+}
+
+/// `duplicate-id`.
+pub fn duplicates(spec: &Spec, notes: &mut Notes) {
+    for document in spec.sound() {
+        let mut report = |name: &str, line, first: usize, hint| {
+            let finding = Finding::new(
+                Rule::DuplicateId,
+                Place::at(document, line),
+                format!("{name} is defined twice, first on line {first}"),
+                hint,
+            );
+            notes.add(document, finding.related(Place::at(document, first)));
+        };
+        for repeat in &document.repeats {
+            report(
+                &format!("`{}`", repeat.name),
+                repeat.line,
+                repeat.first_line,
+                "Give one of them a new id, or join them into one.",
+            );
+        }
+        // What a merge of two interviews leaves behind.
+        for record in document
+            .progress
+            .iter()
+            .flat_map(|progress| &progress.stages)
+        {
+            let mut firsts = HashMap::new();
+            for (id, line) in record
+                .decisions
+                .iter()
+                .filter_map(|decision| Some((decision.id.as_ref()?, decision.line.0)))
+            {
+                let first = *firsts.entry(id).or_insert(line);
+                if first != line {
+                    report(
+                        &format!("the decision `{id}`"),
+                        line,
+                        first,
+                        "Keep the answer that holds, and delete the other.",
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// `unfinished-interview` and `stale-document`.
+pub fn currency(spec: &Spec, notes: &mut Notes) {
+    let Some((file, progress)) = spec.progress() else {
+        return;
+    };
+    let name = spec.home.argument();
+    for record in progress
+        .stages
+        .iter()
+        .filter(|record| !record.is_confirmed())
+    {
+        let message = format!("the {} interview was begun and not confirmed", record.stage);
+        let hint = format!("Finish it with `spec interview {name}`.");
+        notes.add(
+            file,
+            Finding::new(
+                Rule::UnfinishedInterview,
+                Place::at(file, record.line.0),
+                message,
+                hint,
+            ),
+        );
+    }
+    for document in spec.sound() {
+        if let (Some(stage), Some((basis, line))) = (stage_of(document), document.basis())
+            && basis != progress.basis(stage)
+        {
+            let message = "the decisions have changed since this document was written";
+            let hint = format!(
+                "Refresh it with `spec interview {name} --stage {stage}`, which asks nothing."
+            );
+            notes.add(
+                document,
+                Finding::new(
+                    Rule::StaleDocument,
+                    Place::at(document, line),
+                    message,
+                    hint,
+                ),
+            );
+        }
+    }
+}
+
+fn stage_of(document: &Document) -> Option<Stage> {
+    let file = document.path.rsplit('/').next();
+    Stage::ORDER
+        .into_iter()
+        .chain([Stage::Idea])
+        .find(|stage| stage.document() == file)
+}

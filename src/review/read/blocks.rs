@@ -1,0 +1,185 @@
+//! A document's outline as one flat list, in the order of its lines.
+
+use std::ops::Range;
+
+use crate::document::Comment;
+use crate::document::outline::{self, Kind};
+use crate::error::Result;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Heading(usize),
+    Paragraph,
+    /// A list item, with its number as written if the list is ordered.
+    Item(Option<u32>),
+    /// A table row, whose cells are joined by ` | `.
+    Row,
+    /// Front matter too.
+    Code,
+    /// A quote, or HTML.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub shape: Shape,
+    /// One line with single spaces, except in code. A ticked box starts it as `[x] `.
+    pub text: String,
+    pub comments: Vec<Comment>,
+    pub line: usize,
+    /// Its lines in the source, those of its children included.
+    pub span: Range<usize>,
+    /// The list item that it stands in.
+    pub parent: Option<usize>,
+    /// The first block of its list or table, or else itself.
+    pub first: usize,
+    /// The item that it is part of.
+    pub owner: usize,
+}
+
+impl Block {
+    /// Whether its box is ticked, if it has one, and the text after the box.
+    pub fn checkbox(&self) -> (Option<bool>, &str) {
+        match (self.shape, self.text.as_bytes()) {
+            // Kiro marks a task under way with `[-]`, and an optional one with a star.
+            (
+                Shape::Item(_),
+                [
+                    b'[',
+                    mark @ (b' ' | b'x' | b'X' | b'-' | b'~' | b'/'),
+                    b']',
+                    ..,
+                ],
+            ) => (
+                Some(mark.eq_ignore_ascii_case(&b'x')),
+                self.text[3..].trim_start_matches(['*', ' ']),
+            ),
+            _ => (None, &self.text),
+        }
+    }
+}
+
+/// `stands_alone` tells a line that its author meant as an item, though Markdown joins it to the
+/// line above. It becomes a paragraph of its own.
+pub fn blocks(name: &str, source: &str, stands_alone: &dyn Fn(&str) -> bool) -> Result<Vec<Block>> {
+    let mut flat = Flattener {
+        source,
+        stands_alone,
+        blocks: Vec::new(),
+    };
+    let span = 0..outline::body_start(source);
+    let text = source[span.clone()]
+        .trim_matches(['\u{FEFF}', '-', '+', ' ', '\r', '\n'])
+        .to_owned();
+    let front_matter = outline::Block {
+        kind: Kind::Code,
+        text,
+        span,
+        line: 1,
+        ..Default::default()
+    };
+    for block in std::iter::once(front_matter).chain(outline::parse_in_full(name, source)?) {
+        flat.add(block, None, None);
+    }
+    Ok(flat.blocks)
+}
+
+struct Flattener<'a> {
+    source: &'a str,
+    stands_alone: &'a dyn Fn(&str) -> bool,
+    blocks: Vec<Block>,
+}
+
+impl Flattener<'_> {
+    fn add(&mut self, mut block: outline::Block, parent: Option<usize>, first: Option<usize>) {
+        let children = std::mem::take(&mut block.items);
+        let index = self.blocks.len();
+        let shape = match block.kind {
+            Kind::Heading(level) => Shape::Heading(level),
+            Kind::Paragraph => Shape::Paragraph,
+            Kind::Item => Shape::Item(list_number(&self.source[block.span.clone()])),
+            Kind::Row => Shape::Row,
+            Kind::Code => Shape::Code,
+            Kind::List | Kind::Table | Kind::Html | Kind::Other => Shape::Other,
+        };
+        let is_item = block.kind == Kind::Item;
+        if is_item || !block.text.is_empty() || !block.comments.is_empty() {
+            self.push(shape, block, parent, first.unwrap_or(index));
+        }
+        let first = self.blocks.len();
+        for child in children {
+            self.add(
+                child,
+                if is_item { Some(index) } else { parent },
+                Some(first),
+            );
+        }
+    }
+
+    fn push(&mut self, shape: Shape, block: outline::Block, parent: Option<usize>, first: usize) {
+        let text = match block.checked {
+            Some(true) => "[x]",
+            Some(false) => "[ ]",
+            None => "",
+        };
+        let outline::Block {
+            comments,
+            line,
+            span,
+            ..
+        } = block;
+        let mut open = Block {
+            shape,
+            text: text.to_owned(),
+            comments,
+            line,
+            span,
+            parent,
+            first,
+            owner: 0,
+        };
+        if shape == Shape::Code {
+            open.text = block
+                .text
+                .lines()
+                .map(str::trim_end)
+                .collect::<Vec<_>>()
+                .join("\n");
+            return self.blocks.push(open);
+        }
+        let splits = matches!(shape, Shape::Paragraph | Shape::Item(_));
+        let mut starts = self.source[open.span.clone()]
+            .match_indices('\n')
+            .map(|(at, _)| at + 1);
+        let whole = open.span.clone();
+        for (offset, words) in block.text.lines().enumerate() {
+            let start = if offset > 0 { starts.next() } else { None };
+            if let Some(start) = start.filter(|_| splits && (self.stands_alone)(words)) {
+                let next = Block {
+                    shape: Shape::Paragraph,
+                    text: String::new(),
+                    comments: Vec::new(),
+                    line: line + offset,
+                    span: whole.start + start..whole.end,
+                    ..open
+                };
+                open.span.end = next.span.start;
+                self.blocks.push(std::mem::replace(&mut open, next));
+            }
+            for word in words.split_whitespace() {
+                if !open.text.is_empty() {
+                    open.text.push(' ');
+                }
+                open.text.push_str(word);
+            }
+        }
+        self.blocks.push(open);
+    }
+}
+
+fn list_number(source: &str) -> Option<u32> {
+    let marker = source.trim_start();
+    marker[..marker.find(|c: char| !c.is_ascii_digit())?]
+        .parse()
+        .ok()
+}

@@ -1,0 +1,139 @@
+//! Tells an id that is given to two items from one that is only listed again.
+//!
+//! Documents repeat their ids in summaries, traceability tables and sections of detail. Those
+//! differ from the definitions in form, or repeat a whole list, and neither sign needs English.
+
+use std::collections::HashMap;
+
+use super::blocks::{Block, Shape};
+use super::definition::Definition;
+use crate::review::id::Id;
+use crate::review::item::Kind;
+
+/// An id's second definition.
+#[derive(Clone, Debug)]
+pub struct Repeat {
+    pub name: String,
+    pub line: usize,
+    pub first_line: usize,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    kind: Kind,
+    name: Result<Id, String>,
+    /// The heading within which it must be unique, or 0 for the whole document.
+    within: usize,
+}
+
+/// Takes away the definitions that only list an id again, and gives those that clash.
+pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<Repeat> {
+    let (keys, sections) = keys(blocks, definitions);
+    let mut firsts: HashMap<&Key, usize> = HashMap::new();
+    for marked in [true, false] {
+        for (index, key) in &keys {
+            if definitions[*index]
+                .as_ref()
+                .is_some_and(|found| found.marked == marked)
+            {
+                firsts.entry(key).or_insert(*index);
+            }
+        }
+    }
+    // For each list, how many ids it has, and how many of them another chapter defines.
+    let mut lists: HashMap<usize, (usize, usize)> = HashMap::new();
+    for (index, key) in &keys {
+        let (all, repeated) = lists.entry(blocks[*index].first).or_default();
+        *all += 1;
+        *repeated += usize::from(sections[firsts[key]] != sections[*index]);
+    }
+    let mut repeats = Vec::new();
+    for (index, key) in keys.iter().filter(|(index, key)| firsts[key] != *index) {
+        let first = firsts[key];
+        let form = |at: usize| form(blocks, at, definitions[at].as_ref());
+        let (all, repeated) = lists[&blocks[*index].first];
+        let is_summary = all > 1 && all == repeated;
+        match &definitions[*index] {
+            Some(found) if !is_summary && form(first).is_some() && form(first) == form(*index) => {
+                repeats.push(Repeat {
+                    name: found.name.clone(),
+                    line: blocks[*index].line,
+                    first_line: blocks[first].line,
+                })
+            }
+            _ if key.kind == Kind::Task => {}
+            _ => definitions[*index] = None,
+        }
+    }
+    repeats
+}
+
+/// The key of each definition that must be unique, and each block's chapter.
+fn keys(blocks: &[Block], definitions: &[Option<Definition>]) -> (Vec<(usize, Key)>, Vec<usize>) {
+    let (mut keys, mut chapters) = (Vec::new(), Vec::new());
+    let (mut chapter, mut heading, mut item, mut numbering, mut last_task) = (0, 0, 0, 0, 0);
+    for (index, (block, found)) in blocks.iter().zip(definitions).enumerate() {
+        if let Shape::Heading(level) = block.shape {
+            heading = index;
+            chapter = if level <= 2 { index } else { chapter };
+        }
+        chapters.push(chapter);
+        let Some(found) = found
+            .as_ref()
+            .filter(|found| !found.name.is_empty() && found.kind != Kind::Scenario)
+        else {
+            continue;
+        };
+        let within = match (found.kind, &found.id) {
+            (Kind::Task, _) => {
+                // A plan that grew in parts may count from one in each.
+                if last_task < heading && matches!(found.name.as_str(), "1" | "1.1") {
+                    numbering = heading;
+                }
+                last_task = index;
+                if found.name.starts_with(|c: char| c.is_ascii_digit()) {
+                    numbering
+                } else {
+                    0
+                }
+            }
+            // `AC-1` starts anew in each story, unlike `AC-2.1`.
+            (Kind::Criterion, Some(id)) if id.numbers.len() == 1 => item.max(chapter),
+            // An OpenSpec change may name one requirement as both renamed and modified.
+            (_, None) => chapter,
+            _ => 0,
+        };
+        if matches!(found.kind, Kind::Story | Kind::Requirement) {
+            item = index;
+        }
+        let name = found.id.clone().ok_or_else(|| found.name.clone());
+        keys.push((
+            index,
+            Key {
+                kind: found.kind,
+                name,
+                within,
+            },
+        ));
+    }
+    (keys, chapters)
+}
+
+/// How a definition is laid out. `None` where it may be only a sentence that starts with an id.
+fn form<'b>(
+    blocks: &'b [Block],
+    index: usize,
+    found: Option<&Definition>,
+) -> Option<(Shape, bool, &'b str)> {
+    let (block, found) = (&blocks[index], found?);
+    match block.shape {
+        Shape::Heading(_) => Some((block.shape, found.marked, "")),
+        _ if !found.marked => None,
+        Shape::Row => Some((Shape::Row, false, &blocks[block.first].text)),
+        _ => Some((
+            Shape::Paragraph,
+            block.parent.is_some() && found.kind != Kind::Task,
+            "",
+        )),
+    }
+}

@@ -1,0 +1,133 @@
+//! Shows what changed in the specs. Each format lays out the same [`Entry`] values.
+
+mod html;
+mod markdown;
+mod markup;
+mod text;
+
+use crate::review::diff::{Change, Diff, Kind, Mark, SpecDiff, Verb, changed_words};
+pub use html::html;
+pub use markdown::markdown;
+pub use text::text;
+
+const ATTENTION: &str = "Needs a look";
+
+/// Unchanged words beyond this many on either side of a change are left out.
+const CONTEXT_WORDS: usize = 24;
+
+/// One change, ready to lay out.
+struct Entry<'d> {
+    spec: &'d str,
+    change: &'d Change,
+    /// `Decision changed`, or why a reviewer should look.
+    label: String,
+    /// The item's name, or with a rename both names.
+    name: Vec<(Mark, String)>,
+    value: Vec<(Mark, String)>,
+}
+
+impl<'d> Entry<'d> {
+    fn new(spec: &'d SpecDiff, change: &'d Change) -> Self {
+        let label = match change.concern {
+            Some(concern) => concern.to_string(),
+            None => sentence_case(&format!("{} {}", change.kind, change.verb)),
+        };
+        let mut entry = Self {
+            spec: &spec.name,
+            change,
+            label,
+            name: Vec::from_iter((!change.id.is_empty()).then(|| (Mark::Same, change.id.clone()))),
+            value: Vec::new(),
+        };
+        match (&change.before, &change.after) {
+            (Some(old), Some(new)) if change.verb == Verb::Renamed => {
+                entry.name = vec![
+                    (Mark::Removed, old.clone()),
+                    (Mark::Same, " → ".to_owned()),
+                    (Mark::Added, new.clone()),
+                ];
+            }
+            (Some(old), Some(new)) => match ticked(change.kind, old, new) {
+                Some((label, title)) => {
+                    entry.label = label.to_owned();
+                    entry.value = vec![(Mark::Same, title.to_owned())];
+                }
+                None => entry.value = shortened(changed_words(old, new)),
+            },
+            // The label says already that all of it is new, or gone.
+            (Some(only), None) | (None, Some(only)) if *only != change.id => {
+                entry.value = vec![(Mark::Same, only.clone())]
+            }
+            _ => {}
+        }
+        entry
+    }
+}
+
+/// The changes that need a reviewer's eye, the weightiest first.
+fn concerns(diff: &Diff) -> Vec<Entry<'_>> {
+    let mut entries: Vec<_> = (diff.specs.iter())
+        .flat_map(|spec| entries(spec, |change| change.concern.is_some()))
+        .collect();
+    entries.sort_by_key(|entry| entry.change.concern);
+    entries
+}
+
+/// A spec's other changes.
+fn others(spec: &SpecDiff) -> Vec<Entry<'_>> {
+    entries(spec, |change| change.concern.is_none()).collect()
+}
+
+fn entries(spec: &SpecDiff, wanted: fn(&Change) -> bool) -> impl Iterator<Item = Entry<'_>> {
+    let changes = spec.changes.iter().filter(move |change| wanted(change));
+    changes.map(|change| Entry::new(spec, change))
+}
+
+fn summary(diff: &Diff) -> String {
+    let sides = format!("from {} to {}", diff.from, diff.to);
+    match diff.specs.iter().map(|spec| spec.changes.len()).sum() {
+        0 => format!("No spec changed {sides}."),
+        changes => format!(
+            "{} in {}, {sides}.",
+            super::count(changes, "change"),
+            super::count(diff.specs.len(), "spec")
+        ),
+    }
+}
+
+/// The label and title of a task whose box is all that changed.
+fn ticked<'t>(kind: Kind, old: &str, new: &'t str) -> Option<(&'static str, &'t str)> {
+    let (mark, text) = new.split_at_checked("[x] ".len())?;
+    let label = if mark == "[x] " {
+        "Task done"
+    } else {
+        "Task reopened"
+    };
+    let flipped = [mark, old.get(..mark.len())?].contains(&"[x] ");
+    (kind == Kind::Task && flipped && old.get(mark.len()..) == Some(text))
+        .then(|| (label, text.lines().next().unwrap_or_default()))
+}
+
+fn shortened(mut runs: Vec<(Mark, String)>) -> Vec<(Mark, String)> {
+    let last = runs.len().saturating_sub(1);
+    for (index, (mark, text)) in runs.iter_mut().enumerate() {
+        let words: Vec<_> = text.split_inclusive([' ', '\n']).collect();
+        let head = if index == 0 { 0 } else { CONTEXT_WORDS };
+        let tail = if index == last { 0 } else { CONTEXT_WORDS };
+        if *mark == Mark::Same && words.len() > head + tail + CONTEXT_WORDS {
+            let space = if tail == 0 { "" } else { " " };
+            *text = format!(
+                "{}…{space}{}",
+                words[..head].concat(),
+                words[words.len() - tail..].concat()
+            );
+        }
+    }
+    runs
+}
+
+fn sentence_case(text: &str) -> String {
+    let mut chars = text.chars();
+    let first = chars.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(chars).collect()
+}
