@@ -28,9 +28,6 @@ jobs:
           ref: ${{ github.event.pull_request.head.sha }}
           persist-credentials: false
 
-      - name: Name the branch, since guards bind the branch named after their spec
-        run: git switch --force-create "$GITHUB_HEAD_REF"
-
       - id: cache
         uses: actions/cache@v4
         with:

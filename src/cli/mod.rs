@@ -9,6 +9,7 @@ mod facts;
 mod find;
 mod hook;
 mod init;
+mod why;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -42,6 +43,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Diff(diff::Args),
+    Why(why::Args),
     Hook(hook::Args),
     Facts(facts::Args),
     Find(find::Args),
@@ -93,6 +95,7 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
     match cli.command {
         Command::Check(args) => check::run(&context, args),
         Command::Diff(args) => diff::run(&context, &args),
+        Command::Why(args) => why::run(&context, &args),
         Command::Hook(args) => hook::run(&context, &args),
         Command::Facts(args) => facts::run(&context, &args),
         Command::Find(args) => find::run(&context, &args),

@@ -97,7 +97,7 @@ impl Repo {
     }
 
     /// git follows no links, so a file that was written through one is committed where it lies.
-    fn without_links(&self, path: &str) -> String {
+    pub(super) fn without_links(&self, path: &str) -> String {
         let real = self.root.join(path).canonicalize().unwrap_or_default();
         match real.strip_prefix(&self.root) {
             Ok(inside) => {

@@ -5,6 +5,7 @@
 //! work tree, where it is faster and knows sparse checkouts. `store` alone falls back from the one
 //! to the other. Every path here is relative to the project root and written with `/`.
 
+mod blame;
 mod changes;
 mod commit;
 mod fate;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use crate::error::{Error, Result};
+pub use blame::{Authored, Blame};
 pub use changes::{Change, ChangeKind};
 pub use commit::CommitOutcome;
 pub use history::PastCommit;

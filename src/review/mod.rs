@@ -8,9 +8,11 @@ mod glob;
 mod home;
 mod id;
 mod item;
+pub mod provenance;
 mod read;
 mod revisions;
 mod version;
 mod vocabulary;
+pub mod why;
 
 pub use revisions::repository;

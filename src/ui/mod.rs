@@ -7,6 +7,7 @@ pub mod find;
 mod hook;
 mod manual;
 mod page;
+pub mod why;
 
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;

@@ -1,0 +1,37 @@
+use std::path::PathBuf;
+
+use super::{Context, Exit};
+use crate::error::Result;
+use crate::review::why;
+use crate::ui;
+
+/// Show the decisions and guards that bear on a file, and who confirmed each
+///
+/// A spec bears on a file when it names the file, also under a former name, or when one of its
+/// guards covers it. Closed specs and other tools' specs count too.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spec why shop/accounts/views.py")]
+pub struct Args {
+    /// A file or a folder
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    path: PathBuf,
+
+    /// Print one JSON object, with nothing shortened
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Exit> {
+    let project = context.project()?;
+    let out = context.ui;
+    let why = out.busy("Reading the history", || why::why(&project, &args.path))?;
+    for warning in &why.warnings {
+        out.warn(warning);
+    }
+    if args.json {
+        out.json(&why)?;
+    } else {
+        out.print(ui::why::text(&mut out.page(), &why))?;
+    }
+    Ok(Exit::Done)
+}
