@@ -202,9 +202,6 @@ impl Layout {
 
     /// Corrects the role of a file whose first bytes show that nobody here wrote it.
     pub fn refine(&self, file: &mut File, head: &[u8]) {
-        if !file.is_own_code() {
-            return;
-        }
         let lines = memchr::memchr_iter(b'\n', head).count() + 1;
         let banner = head[..head.len().min(BANNER_BYTES)].to_ascii_lowercase();
         let in_comment = |at: usize| {

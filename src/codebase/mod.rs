@@ -14,11 +14,12 @@ mod walk;
 mod wildcard;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::git::Repo;
-use crate::templates::Templates;
+use crate::git::{PastCommit, Repo};
+use crate::templates::{Source, Templates};
 use facts::Probes;
 pub use facts::{dependencies, takes_any_value, topic_label};
 use layout::{Layout, Role};
@@ -32,7 +33,9 @@ use walk::{File, Tree};
 pub struct Codebase {
     tree: Tree,
     syntax: Syntax,
-    probes: Probes,
+    probe_files: Vec<Source>,
+    /// Parsed when first needed, since that takes as long as walking a small project.
+    probes: OnceLock<Result<Probes>>,
     english: search::English,
 }
 
@@ -51,12 +54,25 @@ impl Codebase {
         config: &Config,
         templates: &Templates,
     ) -> Result<Self> {
-        Ok(Self {
+        let codebase = Self {
             tree: Tree::new(root, git_root, config, Layout::load(templates)?)?,
             syntax: templates.file("words/syntax.toml")?.parse()?,
-            probes: Probes::load(templates)?,
+            probe_files: templates.folder("probes")?,
+            probes: OnceLock::new(),
             english: templates.file("words/search.toml")?.parse()?,
-        })
+        };
+        if !codebase.probe_files.iter().all(Source::is_built_in) {
+            codebase.probes()?;
+        }
+        Ok(codebase)
+    }
+
+    fn probes(&self) -> Result<&Probes> {
+        let parse = || Probes::parse(self.probe_files.clone());
+        self.probes
+            .get_or_init(parse)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// Every topic and value that can be found, commands aside.
@@ -64,7 +80,7 @@ impl Codebase {
         let languages = self.tree.layout.languages();
         languages
             .map(|name| (facts::LANGUAGE, name))
-            .chain(self.probes.values())
+            .chain(self.probes().into_iter().flat_map(Probes::values))
             .map(|(topic, value)| (topic.to_owned(), value.to_owned()))
             .collect()
     }
@@ -83,55 +99,46 @@ impl Codebase {
 
     /// Answers all of `query` in one walk.
     pub fn survey(&self, query: &Query) -> Result<Survey> {
-        let search = Search::new(query, &self.english, &self.syntax);
-        let (records, commits) = std::thread::scope(|scope| {
-            let commits = scope.spawn(|| {
-                if search.is_active() {
-                    secrets::prepare();
-                }
-                let repo = query
-                    .goal
-                    .as_ref()
-                    .and_then(|_| Repo::open(&self.tree.root));
-                repo.map(|repo| repo.history()).unwrap_or_default()
-            });
-            let records = self.read(query, &search);
-            (records, commits.join().unwrap_or_default())
-        });
-        let mut survey = Survey {
-            files_read: records.len(),
-            ..Survey::default()
-        };
-        if query.facts {
-            let outer = self.tree.outer_files(|file, content| {
-                let clues = self.probes.examine(&file, content);
-                (file, clues)
-            });
-            let inner = records.iter().map(|record| (&record.file, &record.clues));
-            let files: Vec<_> = inner
-                .chain(outer.iter().map(|(file, clues)| (file, clues)))
-                .collect();
-            survey.facts = facts::conclude(&self.probes, &self.tree.layout, &files);
-            survey.warnings = facts::warnings(&files);
-        }
-        let files: Vec<_> = records
-            .iter()
-            .map(|record| (&record.file, &record.hits))
-            .collect();
-        search.conclude(&self.tree, &files, &commits, &mut survey);
-        Ok(survey)
+        std::thread::scope(|scope| {
+            let history = scope.spawn(|| self.history(query));
+            let probes = scope.spawn(|| query.facts.then(|| self.probes()).transpose());
+            let search = Search::new(query, &self.english, &self.syntax);
+            let probes = joined(probes)?;
+            let records = self.read(query, probes, &search);
+            let mut survey = Survey {
+                files_read: records.len(),
+                ..Survey::default()
+            };
+            if let Some(probes) = probes {
+                (survey.facts, survey.warnings) = self.facts(probes, &records);
+            }
+            let files: Vec<_> = records.iter().map(|it| (&it.file, &it.hits)).collect();
+            search.conclude(&self.tree, &files, &joined(history), &mut survey);
+            Ok(survey)
+        })
     }
 
-    fn read(&self, query: &Query, search: &Search) -> Vec<Record> {
+    /// Runs beside the walk, and so also prepares for what is quoted after it.
+    fn history(&self, query: &Query) -> Vec<PastCommit> {
+        if query.goal.is_some() || !query.searches.is_empty() {
+            secrets::prepare();
+        }
+        let repo = query
+            .goal
+            .as_ref()
+            .and_then(|_| Repo::open(&self.tree.root));
+        repo.map(|repo| repo.history()).unwrap_or_default()
+    }
+
+    fn read(&self, query: &Query, probes: Option<&Probes>, search: &Search) -> Vec<Record> {
         let mut records = self.tree.walk(&query.instead, |mut file, content| {
             if file.is_own_code() {
                 self.tree.layout.refine(&mut file, content.head());
             }
             Record {
-                clues: match query.facts {
-                    true => self.probes.examine(&file, content),
-                    false => facts::Clues::default(),
-                },
+                clues: probes
+                    .map(|it| it.examine(&file, content))
+                    .unwrap_or_default(),
                 hits: search.examine(&file, content),
                 file,
             }
@@ -139,6 +146,23 @@ impl Codebase {
         records.sort_unstable_by(|a, b| a.file.path.cmp(&b.file.path));
         records
     }
+
+    /// The facts, and warnings about the manifests that gave none.
+    fn facts(&self, probes: &Probes, records: &[Record]) -> (Vec<Fact>, Vec<String>) {
+        let outer = self
+            .tree
+            .outer_files(|file, content| (probes.examine(&file, content), file));
+        let inner = records.iter().map(|record| (&record.file, &record.clues));
+        let outer = outer.iter().map(|(clues, file)| (file, clues));
+        let files: Vec<_> = inner.chain(outer).collect();
+        let facts = facts::conclude(probes, &self.tree.layout, &files);
+        (facts, facts::warnings(&files))
+    }
+}
+
+fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    let result = thread.join();
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Settings for property tests, which try the same cases on every run.

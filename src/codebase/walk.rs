@@ -53,6 +53,11 @@ impl File {
         self.path.matches('/').count()
     }
 
+    /// Above the project root, in the repository around it.
+    pub fn is_outer(&self) -> bool {
+        self.path.starts_with("../")
+    }
+
     pub fn is_own_code(&self) -> bool {
         self.language.is_some() && self.role <= Role::Test
     }

@@ -7,18 +7,21 @@ use rustc_hash::FxHashMap;
 
 /// Whether all of `text` fits `pattern`.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    let Some((prefix, pattern)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, suffix) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inner = text
-        .strip_prefix(prefix)
-        .and_then(|rest| rest.strip_suffix(suffix));
-    inner.is_some_and(|inner| {
-        let mut parts = middle.split('*');
-        let rest = parts.try_fold(inner, |rest, part| Some(rest.split_once(part)?.1));
-        rest.is_some()
-    })
+    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    // Where the latest star is, and where the run that it stands for ends so far.
+    let mut star = None;
+    let (mut wanted, mut at) = (0, 0);
+    while at < text.len() {
+        match (pattern.get(wanted), star) {
+            (Some(b'*'), _) => (star, wanted) = (Some((wanted, at)), wanted + 1),
+            (Some(byte), _) if *byte == text[at] => (wanted, at) = (wanted + 1, at + 1),
+            (_, Some((place, end))) => {
+                (star, wanted, at) = (Some((place, end + 1)), place + 1, end + 1);
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[wanted..].iter().all(|byte| *byte == b'*')
 }
 
 /// Whether the last segments of `path` fit those of `pattern`. A leading `/` means all of them.

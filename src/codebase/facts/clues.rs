@@ -1,11 +1,16 @@
 //! Tries the probes on one file.
 
+use memchr::memmem::Finder;
+
 use super::manifest::{self, Scope};
 use super::probes::{FileProbe, Probes, Sign};
-use super::{WORKSPACE, imports};
+use super::{WORKSPACE, imports, is_command};
 use crate::codebase::layout::{Ecosystem, Role};
 use crate::codebase::syntax::{is_comment, line_around, line_number, opens_comment};
 use crate::codebase::walk::{Content, File, MAX_BYTES};
+
+/// A text that stands in this many comments of one file is not looked for further.
+const MAX_TRIES: usize = 50;
 
 /// How a probe was satisfied, from the most telling way to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,10 +47,18 @@ pub struct Clues {
 }
 
 impl Clues {
-    fn add(&mut self, clue: Clue) {
-        let mut known = self.found.iter();
-        if !known.any(|it| (it.probe, it.proof) == (clue.probe, clue.proof)) {
-            self.found.push(clue);
+    fn add(&mut self, probe: usize, proof: Proof, line: usize, ecosystem: Option<Ecosystem>) {
+        if !self
+            .found
+            .iter()
+            .any(|it| (it.probe, it.proof) == (probe, proof))
+        {
+            self.found.push(Clue {
+                probe,
+                proof,
+                line,
+                ecosystem,
+            });
         }
     }
 }
@@ -53,10 +66,10 @@ impl Clues {
 impl Probes {
     pub fn examine(&self, file: &File, content: &mut Content) -> Clues {
         let mut clues = Clues::default();
-        if file.folder_role > Role::Test || file.role == Role::Vendored {
+        if file.folder_role > Role::Test || matches!(file.role, Role::Sample | Role::Vendored) {
             return clues;
         }
-        if let Some(read) = manifest::reader(&file.path) {
+        if let Some(read) = manifest::reader(&file.path).filter(|_| !is_test_input(file)) {
             match manifest::read(read, &file.path, content) {
                 Ok(manifest) => self.try_manifest(file, manifest, &mut clues),
                 Err(warning) => clues.warning = Some(warning),
@@ -77,16 +90,20 @@ impl Probes {
     /// Tests and scripts show which tools are used, but not what the product is made of.
     fn may_prove(&self, probe: usize, file: &File) -> bool {
         let probe = &self.all[probe];
-        match file.role.max(file.folder_role) {
-            Role::Test => matches!(probe.topic.as_str(), "test-framework" | "test-command"),
-            Role::Tooling => probe.dev || file.language.is_none(),
-            _ => probe.topic != WORKSPACE || file.depth() <= 1 || file.path.starts_with("../"),
+        if file.role == Role::Test || file.folder_role == Role::Test {
+            probe.topic == "test-framework" && !is_test_input(file)
+        } else if file.role == Role::Tooling || file.folder_role == Role::Tooling {
+            let is_pipeline = file.language.is_none() && file.path.starts_with('.');
+            is_pipeline
+                || (probe.dev && probe.topic != "package-manager" && !is_command(&probe.topic))
+        } else {
+            probe.topic != WORKSPACE || file.depth() <= 1 || file.is_outer()
         }
     }
 
     fn try_manifest(&self, file: &File, manifest: manifest::Manifest, clues: &mut Clues) {
         for mention in manifest.mentions {
-            for probe in self.for_name(mention.sign, &mention.name) {
+            self.for_name(mention.sign, &mention.name, |probe| {
                 let is_needed = mention.scope == Scope::Runtime || self.all[probe].dev;
                 let (proof, ecosystem) = match mention.sign {
                     Sign::Package(it) if is_needed => (Proof::Package, Some(it)),
@@ -96,15 +113,9 @@ impl Probes {
                     _ => (Proof::Step, None),
                 };
                 if self.may_prove(probe, file) {
-                    let line = mention.line;
-                    clues.add(Clue {
-                        probe,
-                        proof,
-                        line,
-                        ecosystem,
-                    });
+                    clues.add(probe, proof, mention.line, ecosystem);
                 }
-            }
+            });
         }
         if file.folder_role == Role::Source {
             clues.members = manifest.members;
@@ -112,58 +123,47 @@ impl Probes {
     }
 
     fn try_file(&self, wanted: &FileProbe, file: &File, content: &mut Content, clues: &mut Clues) {
-        let (probe, ecosystem) = (wanted.probe, None);
-        if !self.may_prove(probe, file) {
+        if !self.may_prove(wanted.probe, file) {
             return;
         }
         if wanted.texts.is_empty() {
-            let (proof, line) = (Proof::File, 1);
-            return clues.add(Clue {
-                probe,
-                proof,
-                line,
-                ecosystem,
-            });
+            return clues.add(wanted.probe, Proof::File, 1, None);
         }
         let text = content.first(MAX_BYTES);
         let is_live = |offset: &usize| {
             let line = line_around(text, *offset);
             !is_comment(&text[line.clone()]) && !opens_comment(&text[line.start..*offset])
         };
-        let places = wanted
-            .texts
-            .iter()
-            .filter_map(|it| it.find_iter(text).find(is_live));
-        if let Some(offset) = places.min() {
-            let (proof, line) = (Proof::Text, line_number(text, offset));
-            clues.add(Clue {
-                probe,
-                proof,
-                line,
-                ecosystem,
-            });
+        let first_live = |it: &Finder| it.find_iter(text).take(MAX_TRIES).find(is_live);
+        if let Some(offset) = wanted.texts.iter().filter_map(first_live).min() {
+            clues.add(
+                wanted.probe,
+                Proof::Text,
+                line_number(text, offset),
+                file.ecosystem,
+            );
         }
     }
 
     fn try_imports(&self, file: &File, ecosystem: Ecosystem, head: &[u8], clues: &mut Clues) {
         imports::each(ecosystem, head, |name, line| {
-            let mut signs = vec![(Sign::Import(ecosystem), Proof::Import)];
-            if ecosystem == Ecosystem::Js && file.role == Role::Source {
-                signs.push((Sign::Package(ecosystem), Proof::PackageImport));
-            }
-            for (sign, proof) in signs {
-                for probe in self.for_name(sign, name) {
+            let mut try_as = |sign, proof| {
+                self.for_name(sign, name, |probe| {
                     if self.may_prove(probe, file) {
-                        let ecosystem = Some(ecosystem);
-                        clues.add(Clue {
-                            probe,
-                            proof,
-                            line,
-                            ecosystem,
-                        });
+                        clues.add(probe, proof, line, Some(ecosystem));
                     }
-                }
+                });
+            };
+            try_as(Sign::Import(ecosystem), Proof::Import);
+            // Only here is a package imported by the name that the manifest gives it.
+            if ecosystem == Ecosystem::Js && file.role == Role::Source {
+                try_as(Sign::Package(ecosystem), Proof::PackageImport);
             }
         });
     }
+}
+
+/// A manifest or setting deep inside a test folder is what the tests run on, not how they run.
+fn is_test_input(file: &File) -> bool {
+    file.folder_role == Role::Test && file.language.is_none() && file.depth() > 2
 }

@@ -1,7 +1,7 @@
 //! The packages that one version of a manifest lists, for comparing it with another.
 
 use super::manifest::{self, Fault};
-use super::probes::Sign;
+
 use crate::error::{Error, Result};
 
 pub struct Dependency {
@@ -26,7 +26,7 @@ pub fn listed(path: &str, text: &str) -> Result<Vec<Dependency>> {
     let packages = parsed
         .mentions
         .into_iter()
-        .filter(|mention| matches!(mention.sign, Sign::Package(_)));
+        .filter(|mention| mention.is_listed);
     let dependency = |mention: manifest::Mention| Dependency {
         key: format!(
             "{:?} {}",

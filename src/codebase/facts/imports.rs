@@ -2,6 +2,8 @@
 //!
 //! Only statements at the margin count. An indented one is optional, or an example in a comment.
 
+use std::borrow::Cow;
+
 use crate::codebase::layout::Ecosystem;
 
 /// What the lines before have left open.
@@ -16,7 +18,8 @@ enum Open {
 
 /// Calls `found` with each module's name and line.
 pub fn each(ecosystem: Ecosystem, head: &[u8], mut found: impl FnMut(&str, usize)) {
-    let text = String::from_utf8_lossy(head);
+    // Checking first is several times faster than converting what needs no change.
+    let text = str::from_utf8(head).map_or_else(|_| String::from_utf8_lossy(head), Cow::from);
     let mut open = Open::Nothing;
     for (line, number) in text.lines().zip(1..) {
         match open {
@@ -52,7 +55,9 @@ fn ends_imports(ecosystem: Ecosystem, line: &str) -> bool {
 }
 
 fn opened_by(ecosystem: Ecosystem, line: &str) -> Open {
-    let unclosed = |mark: &'static str| (line.matches(mark).count() % 2 == 1).then_some(mark);
+    let unclosed = |mark: &'static str| {
+        (line.contains(mark) && line.matches(mark).count() % 2 == 1).then_some(mark)
+    };
     let mark = match ecosystem {
         Ecosystem::Go if line.starts_with("import (") => return Open::List,
         _ if line.starts_with("/*") && !line.contains("*/") => Some("*/"),
@@ -63,7 +68,7 @@ fn opened_by(ecosystem: Ecosystem, line: &str) -> Open {
     mark.map_or(Open::Nothing, Open::Until)
 }
 
-fn imported(ecosystem: Ecosystem, line: &str) -> Option<std::borrow::Cow<'_, str>> {
+fn imported(ecosystem: Ecosystem, line: &str) -> Option<Cow<'_, str>> {
     let after = |starts: &[&str]| starts.iter().find_map(|start| line.strip_prefix(start));
     let name = match ecosystem {
         Ecosystem::Python => match line.strip_prefix("from ") {
@@ -109,7 +114,7 @@ fn script_import(line: &str) -> Option<&str> {
 }
 
 fn dotted(text: &str) -> &str {
-    let is_part = |c: char| c.is_alphanumeric() || "_.:\\".contains(c);
+    let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':' | '\\');
     text.split(|c| !is_part(c)).next().unwrap_or_default()
 }
 

@@ -98,15 +98,16 @@ pub fn warnings(files: &[Examined]) -> Vec<String> {
 
 pub fn conclude(probes: &Probes, layout: &Layout, files: &[Examined]) -> Vec<Fact> {
     let (mut facts, ecosystems) = languages(layout, files);
-    let support = settle(probes, gather(probes, files));
+    let support = settle(probes, gather(probes, files, &ecosystems));
     let mut found: Vec<_> = probes.all.iter().zip(support).collect();
     found.retain(|(_, support)| !support.is_empty());
     found.sort_by_cached_key(|(probe, support)| importance(probe, support, &ecosystems));
     for (probe, support) in found {
-        let fact = fact(probe, &support);
-        let rivals = facts.iter().filter(|it| it.topic == fact.topic);
-        if !is_command(&fact.topic) || rivals.count() < MAX_COMMANDS {
-            facts.push(fact);
+        let rivals = facts.iter().filter(|it| it.topic == probe.topic).count();
+        if !is_command(&probe.topic) {
+            facts.push(fact(probe, support));
+        } else if rivals < MAX_COMMANDS {
+            facts.extend(command(probe, &support, &ecosystems));
         }
     }
     facts.extend(members(files));
@@ -121,7 +122,7 @@ pub fn conclude(probes: &Probes, layout: &Layout, files: &[Examined]) -> Vec<Fac
 fn languages(layout: &Layout, files: &[Examined]) -> (Vec<Fact>, Vec<Ecosystem>) {
     let tally = |admits: &dyn Fn(&File, bool) -> bool| {
         let mut tally = BTreeMap::new();
-        for (file, clues) in files.iter().filter(|it| !it.0.path.starts_with("../")) {
+        for (file, clues) in files.iter().filter(|it| !it.0.is_outer()) {
             if let Some(id) = file.language
                 && clues.weight > 0
                 && admits(file, layout.language(id).1.auxiliary)
@@ -155,12 +156,18 @@ fn languages(layout: &Layout, files: &[Examined]) -> (Vec<Fact>, Vec<Ecosystem>)
 }
 
 /// For each probe, the clues that count, the most telling first.
-fn gather<'a>(probes: &Probes, files: &[Examined<'a>]) -> Vec<Support<'a>> {
+fn gather<'a>(probes: &Probes, files: &[Examined<'a>], main: &[Ecosystem]) -> Vec<Support<'a>> {
+    let mut files: Vec<_> = files.iter().filter(|it| !it.1.found.is_empty()).collect();
+    // Of several pipelines or manifests, the one that says most is the one to show.
+    files.sort_by_key(|(_, clues)| Reverse(clues.found.len()));
     let mut all = vec![Support::new(); probes.all.len()];
     for (file, clues) in files {
-        let is_outer = file.path.starts_with("../");
+        let is_stray =
+            file.role == Role::Source && file.ecosystem.is_some_and(|it| !main.contains(&it));
         for clue in &clues.found {
-            if !is_outer || OUTER_TOPICS.contains(&probes.all[clue.probe].topic.as_str()) {
+            let topic = probes.all[clue.probe].topic.as_str();
+            let is_incidental = is_stray && matches!(clue.proof, Proof::Import | Proof::Text);
+            if !is_incidental && (!file.is_outer() || OUTER_TOPICS.contains(&topic)) {
                 all[clue.probe].push((file, *clue));
             }
         }
@@ -217,27 +224,36 @@ fn importance(probe: &Probe, support: &Support, ecosystems: &[Ecosystem]) -> imp
     }
 }
 
-fn fact(probe: &Probe, support: &Support) -> Fact {
-    let mut support = support.clone();
-    let mut value = probe.value.clone();
-    if is_command(&probe.topic) {
-        support.sort_by_key(|(file, _)| file.depth());
-        support.truncate(1);
-        let folder = support[0].0.folder().trim_end_matches('/');
-        if !folder.is_empty() && !value.contains(folder) {
-            value = format!(
-                "cd {} && {value}",
-                shlex::try_quote(folder).unwrap_or_default()
-            );
+/// A command, as run from the project root. One in a subfolder counts only if it is the way to
+/// work on a main part of the project, as in `backend/` and `frontend/`.
+fn command(probe: &Probe, support: &Support, main: &[Ecosystem]) -> Option<Fact> {
+    let (file, clue) = support.iter().min_by_key(|(file, _)| file.depth())?;
+    let value = match file.folder().trim_end_matches('/') {
+        "" => probe.value.clone(),
+        folder => {
+            let ecosystem = manifest::ecosystem_of(&file.path);
+            let is_main = ecosystem.map_or(clue.proof == Proof::File, |it| main.contains(&it));
+            let folder = shlex::try_quote(folder)
+                .ok()
+                .filter(|_| is_main && file.depth() <= 2)?;
+            format!("cd {folder} && {}", probe.value)
         }
-    }
+    };
+    Some(Fact {
+        topic: probe.topic.clone(),
+        value,
+        evidence: vec![evidence(file, clue.line)],
+    })
+}
+
+fn fact(probe: &Probe, mut support: Support) -> Fact {
     // One piece of evidence of each kind says more than three of the same.
     support.dedup_by_key(|(_, clue)| clue.proof);
     support.dedup_by_key(|(file, _)| &file.path);
     let shown = support.iter().take(MAX_EVIDENCE);
     Fact {
         topic: probe.topic.clone(),
-        value,
+        value: probe.value.clone(),
         evidence: shown
             .map(|(file, clue)| evidence(file, clue.line))
             .collect(),

@@ -12,7 +12,7 @@ use super::{LANGUAGE, is_command};
 use crate::codebase::layout::Ecosystem;
 use crate::codebase::wildcard::{self, Index};
 use crate::error::{Result, nearest};
-use crate::templates::{Source, Templates};
+use crate::templates::Source;
 
 /// What a probe can look for by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,8 +102,7 @@ const TOOL_TOPICS: [&str; 7] = [
 ];
 
 impl Probes {
-    pub fn load(templates: &Templates) -> Result<Self> {
-        let mut sources = templates.folder("probes")?;
+    pub fn parse(mut sources: Vec<Source>) -> Result<Self> {
         sources.sort_by_key(|source| !source.is_built_in());
         let mut written: Vec<(Probe, Spanned<Written>, &Source)> = Vec::new();
         for source in &sources {
@@ -191,17 +190,21 @@ impl Probes {
         named.map(|probe| (probe.topic.as_str(), probe.value.as_str()))
     }
 
-    /// The probes that look for `name`, or for a name that it lies below, as `@sentry/node` lies
+    /// Reports the probes that look for `name`, or for a name that it lies below, as `@sentry/node` lies
     /// below `@sentry`.
-    pub fn for_name(&self, sign: Sign, name: &str) -> Vec<usize> {
+    pub fn for_name(&self, sign: Sign, name: &str, mut found: impl FnMut(usize)) {
         let Some(index) = self.names.get(&sign) else {
-            return Vec::new();
+            return;
         };
         let name = sign.normalise(name);
-        let cuts = name.match_indices(['/', '.', ':', '\\', ' ']);
-        let cuts = cuts.filter(|(_, cut)| sign.nests_at(cut));
-        let parents = cuts.flat_map(|(at, _)| index.exactly(&name[..at]));
-        index.get(&name).chain(parents).copied().collect()
+        index.get(&name).copied().for_each(&mut found);
+        for (at, _) in name.bytes().enumerate().filter(|it| sign.nests_at(it.1)) {
+            index
+                .exactly(&name[..at])
+                .iter()
+                .copied()
+                .for_each(&mut found);
+        }
     }
 
     pub fn for_path<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a FileProbe> {
@@ -225,11 +228,11 @@ impl Sign {
         }
     }
 
-    fn nests_at(self, separator: &str) -> bool {
+    fn nests_at(self, byte: u8) -> bool {
         match self {
-            Self::Run => separator == " ",
+            Self::Run => byte == b' ',
             Self::Task => false,
-            _ => true,
+            _ => matches!(byte, b'/' | b'.' | b':' | b'\\'),
         }
     }
 }
@@ -305,10 +308,11 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
 mod tests {
     use super::*;
     use crate::codebase::facts::TOPICS;
+    use crate::templates::Templates;
 
     #[test]
     fn built_in_probes_are_consistent() {
-        let probes = Probes::load(&Templates::default()).unwrap();
+        let probes = Probes::parse(Templates::default().folder("probes").unwrap()).unwrap();
         let source = Templates::default().file("words/layout.toml").unwrap();
         let known = probes.all.iter().map(|probe| probe.value.as_str());
         for probe in &probes.all {

@@ -47,7 +47,12 @@ impl Goal {
         let has_topic = all.iter().any(tells) || !text.is_ascii();
         for word in all.iter().filter(|word| tells(word) || !has_topic) {
             let is_weak = english.weak.contains(word);
-            goal.add_word(word, if is_weak { WEAK_WEIGHT } else { 1.0 }, lexicon);
+            let weight = if is_weak { WEAK_WEIGHT } else { 1.0 };
+            if let Some(id) = goal.add(words::stem(word), Kind::Word, weight) {
+                for form in english.forms(word) {
+                    lexicon.add(id, spelled(&[&form]));
+                }
+            }
         }
         for piece in foreign_pieces(&foreign, &text) {
             if let Some(id) = goal.add(piece.clone(), Kind::Word, 1.0) {
@@ -80,14 +85,6 @@ impl Goal {
 
     fn find(&self, text: &str) -> Option<usize> {
         self.terms.iter().position(|term| term.text == text)
-    }
-
-    fn add_word(&mut self, word: &str, weight: f64, lexicon: &mut Lexicon) {
-        if let Some(id) = self.add(words::stem(word), Kind::Word, weight) {
-            for form in words::family(word) {
-                lexicon.add(id, spelled(&[&form]));
-            }
-        }
     }
 
     fn add_phrase(&mut self, phrase: &[String], lexicon: &mut Lexicon) {

@@ -63,10 +63,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn is_active(&self) -> bool {
-        !self.goal.terms.is_empty() || !self.query.searches.is_empty()
-    }
-
     pub fn examine(&self, file: &File, content: &mut Content) -> Hits {
         let counts_uses = usage::counts_in(file) && !self.query.searches.is_empty();
         if file.role == Role::Opaque || (self.goal.terms.is_empty() && !counts_uses) {

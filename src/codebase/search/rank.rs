@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::goal::{Goal, Kind};
 use super::lexicon::Hit;
-use super::{Lines, Place, Search, Searched, passage};
+use super::passage::{self, Passage};
+use super::{Lines, Place, Search, Searched};
 use crate::codebase::layout::Role;
 use crate::codebase::walk::{File, Tree};
 use crate::git::PastCommit;
@@ -76,18 +77,17 @@ struct Signals {
     /// BM25 of the goal's words, and of its phrases.
     words: f64,
     phrases: f64,
-    /// The terms that the file has at all, however long it is.
+    /// The words' counts, however long the file is: a large file is often the one that changes.
+    mentions: f64,
+    /// The words that the text or the path has at all.
     coverage: f64,
     defined: f64,
     name: f64,
-    /// How much of the file's name is made of terms.
+    /// How much of the file's name is made of the goal's words.
     name_fit: f64,
     folder: f64,
-    path_phrases: f64,
-    size: f64,
     past: Past,
-    line: f64,
-    window: f64,
+    passage: Passage,
 }
 
 /// What the history says of a file.
@@ -96,37 +96,20 @@ struct Past {
     /// The likeness of the goal to the subjects of the file's commits: the best, and the sum.
     best: f64,
     sum: f64,
-    /// Its commits, and those among the last few.
-    churn: f64,
+    /// Its part in the last few dozen commits.
     recent: f64,
 }
 
 impl Signals {
-    fn values(&self) -> [f64; 15] {
-        [
-            self.words,
-            self.phrases,
-            self.coverage,
-            self.defined,
-            self.name,
-            self.name_fit,
-            self.folder,
-            self.path_phrases,
-            self.size,
-            self.past.best,
-            self.past.sum.ln_1p(),
-            self.past.churn.ln_1p(),
-            self.past.recent.ln_1p(),
-            self.line,
-            self.window,
-        ]
-    }
-
+    /// The weights were fitted to real commits, as `docs/figures.md` describes, and rounded.
     fn score(&self) -> f64 {
-        let weights = [
-            6.0, 2.0, 2.0, 2.0, 4.0, 0.5, 2.0, 1.0, 0.1, 2.0, 1.0, 0.3, 0.5, 1.0, 1.0,
-        ];
-        self.values().iter().zip(weights).map(|(a, b)| a * b).sum()
+        let text =
+            1.7 * self.words + 0.5 * self.phrases + 1.1 * self.mentions + 1.2 * self.coverage;
+        let nearness = 0.6 * self.passage.line + 1.8 * self.passage.window;
+        let path = 0.8 * self.name + 1.4 * self.name_fit + 0.75 * self.folder;
+        let past =
+            1.7 * self.past.best + 1.3 * self.past.sum.ln_1p() + 0.5 * self.past.recent.ln_1p();
+        text + self.defined + nearness + path + past
     }
 }
 
@@ -174,7 +157,7 @@ pub fn rank<'a>(
         ranked.offset = passage.offset;
         // Otherwise the order would depend on how many files were asked for.
         if index < READ_AGAIN {
-            (signals.line, signals.window) = (passage.line, passage.window);
+            signals.passage = passage;
             ranked.score = signals.score() * role_factor(ranked.file.role);
         }
     }
@@ -216,10 +199,7 @@ fn scaled(goal: &Goal, rarity: impl Fn(usize) -> f64) -> Vec<f64> {
 fn signals(goal: &Goal, (file, hits): Searched, weights: &[f64], mean_bytes: f64) -> Signals {
     let relative_size = hits.bytes as f64 / mean_bytes;
     let saturated = |count: u16, half: f64| f64::from(count) / (f64::from(count) + half);
-    let mut signals = Signals {
-        size: relative_size.ln_1p(),
-        ..Signals::default()
-    };
+    let mut signals = Signals::default();
     let mut name_bytes = 0;
     for count in &hits.counts {
         let term = &goal.terms[usize::from(count.term)];
@@ -228,10 +208,10 @@ fn signals(goal: &Goal, (file, hits): Searched, weights: &[f64], mean_bytes: f64
         signals.defined += weight * saturated(count.defined, 0.5);
         if term.kind == Kind::Phrase {
             signals.phrases += in_text;
-            signals.path_phrases += weight * f64::from(count.in_name || count.in_folder);
         } else {
             signals.words += in_text;
-            signals.coverage += weight * saturated(count.text, 0.5);
+            signals.mentions += weight * f64::from(count.text).ln_1p();
+            signals.coverage += weight;
             signals.name += weight * f64::from(count.in_name);
             signals.folder += weight * f64::from(count.in_folder && !count.in_name);
             name_bytes += usize::from(count.in_name) * (term.text.len() + 2);
@@ -266,7 +246,7 @@ fn past<'h>(search: &Search, history: &'h [PastCommit]) -> FxHashMap<&'h str, Pa
             let past = files.entry(path.as_str()).or_default();
             past.best = past.best.max(likeness * focus.sqrt());
             past.sum += likeness * focus;
-            past.churn += focus;
+
             past.recent += focus * (-f64::from(age) / 20.0).exp();
         }
     }

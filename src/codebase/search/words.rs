@@ -25,6 +25,18 @@ pub struct English {
     pub weak: FxHashSet<String>,
     pub creating: FxHashSet<String>,
     pub linking: FxHashSet<String>,
+    spellings: Vec<Vec<String>>,
+}
+
+impl English {
+    /// The forms of `word`, and the other ways in which code writes it.
+    pub fn forms(&self, word: &str) -> Vec<String> {
+        let mut forms = family(word);
+        let is_its = |group: &&Vec<String>| group.iter().any(|it| forms.contains(it));
+        let others = self.spellings.iter().find(is_its).into_iter().flatten();
+        forms.extend(others.flat_map(|it| numbers(it)));
+        forms
+    }
 }
 
 /// The ASCII words of `text`, in lower case: `parseHTTPDate2` has four.

@@ -29,6 +29,8 @@ pub struct Mention {
     pub name: String,
     pub line: usize,
     pub scope: Scope,
+    /// A package that is an entry of its own, and not a feature of one or a tool's settings.
+    pub is_listed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -175,21 +177,29 @@ impl Manifest {
     }
 
     fn package(&mut self, ecosystem: Ecosystem, name: &str, line: usize, scope: Scope) {
-        self.mentions.push(Mention {
-            sign: Sign::Package(ecosystem),
-            name: name.to_owned(),
-            line: line.max(1),
-            scope,
-        });
+        self.push(Sign::Package(ecosystem), name, line, scope, true);
+    }
+
+    /// A sign of a package's use that does not add a dependency.
+    fn aspect(&mut self, ecosystem: Ecosystem, name: &str, line: usize, scope: Scope) {
+        self.push(Sign::Package(ecosystem), name, line, scope, false);
     }
 
     fn mention(&mut self, sign: Sign, name: &str, line: usize) {
-        self.mentions.push(Mention {
-            sign,
-            name: name.to_owned(),
-            line: line.max(1),
-            scope: Scope::Runtime,
-        });
+        self.push(sign, name, line, Scope::Runtime, false);
+    }
+
+    fn push(&mut self, sign: Sign, name: &str, line: usize, scope: Scope, is_listed: bool) {
+        if !name.is_empty() {
+            let (name, line) = (name.to_owned(), line.max(1));
+            self.mentions.push(Mention {
+                sign,
+                name,
+                line,
+                scope,
+                is_listed,
+            });
+        }
     }
 
     fn task(&mut self, runner: &str, name: &str, line: usize) {

@@ -40,7 +40,7 @@ pub fn requirement(manifest: &mut Manifest, text: &str, line: usize, scope: Scop
     if let Some((extras, _)) = rest.strip_prefix('[').and_then(|it| it.split_once(']')) {
         for extra in extras.split(',') {
             let name = format!("{name}/{}", extra.trim());
-            manifest.package(Ecosystem::Python, &name, line, scope);
+            manifest.aspect(Ecosystem::Python, &name, line, scope);
         }
     }
 }

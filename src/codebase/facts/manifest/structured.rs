@@ -48,7 +48,7 @@ pub fn cargo(text: &str, manifest: &mut Manifest) -> Outcome {
             }
             for feature in entry.at("features.*") {
                 let name = format!("{name}/{}", feature.text);
-                manifest.package(Ecosystem::Rust, &name, feature.line, scope);
+                manifest.aspect(Ecosystem::Rust, &name, feature.line, scope);
             }
         }
     }
@@ -61,7 +61,7 @@ pub fn cargo(text: &str, manifest: &mut Manifest) -> Outcome {
             .iter()
             .any(|it| Some(&*it.name) == owner && it.scope == Runtime)
         {
-            manifest.package(Ecosystem::Rust, &name, feature.line, Runtime);
+            manifest.aspect(Ecosystem::Rust, &name, feature.line, Runtime);
         }
     }
     manifest.members_at(&root, "workspace.members.*");
@@ -129,10 +129,11 @@ pub fn pyproject(text: &str, manifest: &mut Manifest) -> Outcome {
         ("tool.poetry.dependencies", Runtime),
         ("tool.poetry.dev-dependencies", Dev),
         ("tool.poetry.group.*.dependencies", Dev),
-        // A tool's settings show its use as well as a dependency on it does.
-        ("tool", Dev),
     ];
     manifest.keys(Ecosystem::Python, &root, &tables);
+    for tool in root.at("tool.*") {
+        manifest.aspect(Ecosystem::Python, &tool.key, tool.line, Dev);
+    }
     manifest.members_at(&root, "tool.uv.workspace.members.*");
     Ok(())
 }
