@@ -42,6 +42,15 @@ impl Error {
         Self::new(format!("cannot {action} {}: {cause}", path.display())).hint(hint)
     }
 
+    /// Adds a line to the hint.
+    pub fn with_note(self, note: &str) -> Self {
+        let hint = self
+            .hint
+            .as_ref()
+            .map_or(note.to_owned(), |hint| format!("{hint}\n{note}"));
+        self.hint(hint)
+    }
+
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self

@@ -28,6 +28,8 @@ pub struct Pack {
     #[serde(default)]
     pub subjects: Vec<String>,
     pub also: Option<Condition>,
+    /// A territory's question for PROPOSE.
+    pub proposal: Option<Text>,
     #[serde(default)]
     pub unless: Vec<String>,
     intents: Option<Vec<Intent>>,

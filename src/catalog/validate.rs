@@ -35,6 +35,7 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
             .hint("Rename the file."));
     }
     check.conditions(&pack.also)?;
+    check.texts(&pack.proposal)?;
     let mut ids = HashSet::new();
     for topic in &pack.topics {
         check.require(

@@ -28,6 +28,10 @@ pub struct Scope {
     pub typed: Vec<Words>,
     pub files: Vec<String>,
     pub test_file: Option<String>,
+    /// The place of code that seems to be what the goal asks for.
+    pub existing: Option<String>,
+    /// The latest commit on the closest code.
+    pub commit: Option<String>,
     pub facts: Vec<Known>,
     /// By the search's name in the whole catalog. One that found nothing is left out.
     pub sightings: BTreeMap<String, Sighting>,
@@ -71,6 +75,10 @@ fn code(text: Option<impl std::fmt::Display>) -> String {
     text.map(|text| format!("`{text}`")).unwrap_or_default()
 }
 
+fn folder(file: &str) -> Option<&str> {
+    Some(&file[..=file.rfind('/')?])
+}
+
 fn owner(state: &State) -> String {
     state
         .lookup(OWNER)
@@ -95,8 +103,13 @@ impl Scope {
 
     /// The closest file's folder, with its final slash.
     pub fn area(&self) -> Option<&str> {
-        let file = self.files.first()?;
-        Some(&file[..=file.rfind('/')?])
+        folder(self.files.first()?)
+    }
+
+    /// The nearest test's folder, if it lies outside the area.
+    fn test_area(&self) -> Option<&str> {
+        folder(self.test_file.as_ref()?)
+            .filter(|tests| self.area().is_none_or(|area| !tests.starts_with(area)))
     }
 
     fn sighting(&self, state: &State, name: &str) -> Option<&Sighting> {
@@ -145,6 +158,9 @@ impl Wording {
                     .unwrap_or_else(|| "this change".to_owned()),
             ),
             ("file", code(scope.files.first())),
+            ("test_area", code(scope.test_area())),
+            ("existing", code(scope.existing.as_ref())),
+            ("commit", scope.commit.clone().unwrap_or_default()),
             ("area", code(scope.area())),
             ("test_file", code(scope.test_file.as_ref())),
             (
@@ -156,6 +172,7 @@ impl Wording {
             self.environment.add_global(name, value);
         }
         self.environment.add_global("files", files);
+        self.environment.add_global("packs", scope.packs.clone());
     }
 
     /// Adds a function of one or more strings.

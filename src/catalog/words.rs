@@ -115,6 +115,33 @@ impl Words {
         }
     }
 
+    /// The text without any of the phrases at its two ends.
+    pub fn without<S: AsRef<str>>(&self, phrases: &[S]) -> &str {
+        let (mut start, mut end) = (0, self.count());
+        let phrases: Vec<_> = phrases
+            .iter()
+            .map(|phrase| Self::split(phrase.as_ref()).words)
+            .filter(|phrase| !phrase.is_empty())
+            .collect();
+        let stands_at = |phrase: &[Word], at: usize| {
+            self.words.get(at..at + phrase.len()).is_some_and(|here| {
+                here.iter()
+                    .zip(phrase)
+                    .all(|(word, other)| word.stem == other.stem)
+            })
+        };
+        while let Some(phrase) = phrases.iter().find(|phrase| stands_at(phrase, start)) {
+            start += phrase.len();
+        }
+        while let Some(phrase) = phrases
+            .iter()
+            .find(|phrase| start + phrase.len() <= end && stands_at(phrase, end - phrase.len()))
+        {
+            end -= phrase.len();
+        }
+        self.quote(start..end)
+    }
+
     /// What separates the word at `position` from the one before it.
     pub(super) fn gap_before(&self, position: usize) -> &str {
         let start = position

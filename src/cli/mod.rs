@@ -2,6 +2,7 @@
 //!
 //! Flags, the environment and settings become plain values here. Nothing below reads them.
 
+mod close;
 mod check;
 mod completions;
 mod diff;
@@ -9,6 +10,9 @@ mod facts;
 mod find;
 mod hook;
 mod init;
+mod interview;
+mod list;
+mod show;
 mod why;
 
 use std::path::PathBuf;
@@ -41,6 +45,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Interview(interview::Args),
+    List(list::Args),
+    Show(show::Args),
+    Close(close::Args),
     Check(check::Args),
     Diff(diff::Args),
     Why(why::Args),
@@ -93,6 +101,10 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
         directory: cli.directory.unwrap_or_else(|| ".".into()),
     };
     match cli.command {
+        Command::Interview(args) => interview::run(&context, &args),
+        Command::List(args) => list::run(&context, &args),
+        Command::Show(args) => show::run(&context, &args),
+        Command::Close(args) => close::run(&context, &args),
         Command::Check(args) => check::run(&context, args),
         Command::Diff(args) => diff::run(&context, &args),
         Command::Why(args) => why::run(&context, &args),

@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::git::{PastCommit, Repo};
 use crate::templates::{Source, Templates};
 use facts::Probes;
-pub use facts::{dependencies, takes_any_value, topic_label};
+pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
 use layout::{Layout, Role};
 use search::Search;
 pub use secrets::{looks_secret, redact};

@@ -7,6 +7,7 @@ mod comment;
 mod fact;
 mod guard;
 mod inline;
+mod merge;
 pub mod outline;
 mod read;
 mod record;
@@ -17,8 +18,9 @@ pub use comment::Comment;
 pub use fact::{Citation, FactLine, FactValue};
 pub use guard::Guard;
 pub use inline::escape;
+pub use merge::{is_generated, written_lines};
 pub use read::conflict_markers;
 pub use record::{
     Approach, Decision, Detail, Entry, Line, Marker, Origin, Phase, Progress, Stage, StageRecord,
-    Status, digest,
+    Status, digest, split_label,
 };

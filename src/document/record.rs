@@ -274,6 +274,21 @@ impl StageRecord {
         self.marker == Marker::Confirmed
     }
 
+    /// How often the stage has changed since it was confirmed.
+    pub fn revision(&self) -> u32 {
+        self.meta
+            .get("revision")
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(0)
+    }
+
+    /// Changes the marker, so that the commit is known to be owed. Another tool's stage gets one.
+    pub fn count_revision(&mut self) {
+        self.meta
+            .set("revision", self.revision().saturating_add(1).to_string());
+        self.foreign = false;
+    }
+
     pub fn fact_lines(&self) -> impl Iterator<Item = (FactLine, &Entry)> {
         self.facts
             .iter()
@@ -403,7 +418,7 @@ fn label(name: &str) -> String {
 }
 
 /// Splits `Label: text`. The colon of `https://` or `file.rs:12` is no label's end.
-pub(super) fn split_label(line: &str) -> (&str, &str) {
+pub fn split_label(line: &str) -> (&str, &str) {
     let ends_label = |&(at, c): &(usize, char)| {
         c == '：'
             || (c == ':'

@@ -5,8 +5,11 @@ pub mod diff;
 pub mod facts;
 pub mod find;
 mod hook;
+mod input;
+mod interview;
 mod manual;
 mod page;
+mod specs;
 pub mod why;
 
 use std::io::{self, IsTerminal, Write};
@@ -15,6 +18,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+pub use input::Lines;
+pub use interview::Position;
 pub use page::{Page, Tone};
 
 /// The version of every JSON object that is printed.
@@ -97,6 +102,18 @@ impl Ui {
             anstream::AutoStream::new(io::stderr().lock(), self.color),
             page.ansi(),
         );
+    }
+
+    /// Makes Ctrl-C end the process at once with `code`. Every answer is on disk at any moment.
+    pub fn pause_on_interrupt(&self, code: i32) {
+        // Without the handler Ctrl-C still ends the process, only less politely.
+        let _ = ctrlc::set_handler(move || {
+            let _ = writeln!(
+                io::stderr(),
+                "\nPaused, with every answer saved. Run the same command to resume."
+            );
+            std::process::exit(code);
+        });
     }
 
     /// Runs `work`, with a spinner on a terminal once it has taken a noticeable time.

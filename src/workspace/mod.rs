@@ -1,11 +1,13 @@
 //! The project on disk: where it starts, which specs it has, and how they are saved and committed.
 
+mod commit;
 mod lock;
 mod project;
 mod spec_file;
 mod specs;
 mod write;
 
+pub use commit::Owed;
 pub use project::Project;
 pub use spec_file::SpecFile;
 pub use specs::{PROGRESS_FILE, Spec, is_named_after, is_path};

@@ -85,7 +85,8 @@ impl SpecFile {
             .stages
             .iter()
             .filter(|record| !record.is_confirmed() || record.waiting.is_some());
-        open.min_by_key(|record| !record.is_confirmed())
+        open.rev()
+            .min_by_key(|record| !record.is_confirmed())
             .map(|record| record.stage)
     }
 

@@ -79,6 +79,14 @@ pub fn topic_label(topic: &str) -> String {
     first.chain(letters).collect()
 }
 
+/// The topic that a heading names.
+pub fn topic_id(label: &str) -> String {
+    match TOPICS.iter().find(|(_, known)| known.eq_ignore_ascii_case(label)) {
+        Some((id, _)) => (*id).to_owned(),
+        None => label.to_lowercase().replace(' ', "-"),
+    }
+}
+
 /// Whether the values under a label are read from the project, and so are on no list.
 pub fn takes_any_value(label: &str) -> bool {
     let topic = TOPICS

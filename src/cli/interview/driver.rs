@@ -1,0 +1,375 @@
+//! The one loop behind a terminal, piped lines, `--yes` and `--json`. They differ only in where
+//! the next input comes from, and in whether steps are shown one by one or summed up at the end.
+
+use super::{Args, Exit};
+use crate::catalog::Intent;
+use crate::config::CommitPolicy;
+use crate::document::{Phase, Stage};
+use crate::error::Result;
+use crate::git::{CommitOutcome, Repo};
+use crate::interview::{Input, Note, Phrasebook, Prompt, ReadAs, Reply, counted};
+use crate::runner::{Outcome, Session, Settings};
+use crate::ui::{Lines, Position, Tone, Ui};
+use crate::workspace::{Spec, SpecFile};
+
+enum Source<'a> {
+    Lines(Box<Lines<'a>>),
+    Assume,
+    /// The reply of `--json --reply`, until it is used.
+    Once(Option<String>),
+}
+
+pub struct Driver<'a> {
+    ui: &'a Ui,
+    args: &'a Args,
+    source: Source<'a>,
+    /// Every step so far in one: all notes, and the latest of the rest.
+    total: Outcome,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(ui: &'a Ui, args: &'a Args, reply: Option<String>) -> Self {
+        ui.pause_on_interrupt(Exit::Paused as i32);
+        let source = match args {
+            Args { yes: true, .. } => Source::Assume,
+            Args { json: true, .. }
+            | Args {
+                record: Some(_), ..
+            } => Source::Once(reply),
+            _ => Source::Lines(Box::new(ui.lines())),
+        };
+        Self {
+            ui,
+            args,
+            source,
+            total: Outcome::default(),
+        }
+    }
+
+    pub fn has_reply(&self) -> bool {
+        matches!(self.source, Source::Once(Some(_)))
+    }
+
+    pub fn exit(&self) -> Exit {
+        let waits = self.total.prompt.is_some() && matches!(self.source, Source::Once(_));
+        match &self.total.commit {
+            Some(commit) if matches!(commit.outcome, CommitOutcome::Refused { .. }) => Exit::Failed,
+            _ if self.total.confirmed || waits => Exit::Done,
+            _ => Exit::Paused,
+        }
+    }
+
+    /// Asks a question that comes before there is a file. None ends the run.
+    pub fn ask(
+        &mut self,
+        prompt: &Prompt,
+        spec: Option<&Spec>,
+        help: Option<&str>,
+        phrasebook: &Phrasebook,
+    ) -> Result<Option<Reply>> {
+        self.report(
+            Outcome {
+                notes: help
+                    .map(|help| Note::Say(help.to_owned()))
+                    .into_iter()
+                    .collect(),
+                prompt: Some(prompt.clone()),
+                ..Outcome::default()
+            },
+            None,
+        )?;
+        let typed = match &mut self.source {
+            Source::Lines(lines) => lines.next()?,
+            Source::Once(reply) => reply.take(),
+            Source::Assume => None,
+        };
+        let reply = typed.map(|typed| phrasebook.replies.read(&typed, prompt));
+        self.total.read_as = reply.as_ref().map(Reply::read_as).or(self.total.read_as);
+        if reply.as_ref().is_some_and(|reply| *reply != Reply::Abort) {
+            return Ok(reply);
+        }
+        self.total.prompt.take_if(|_| reply.is_some());
+        if self.args.json {
+            self.ui.step_json(
+                &Position {
+                    spec,
+                    stage: self.args.stage.unwrap_or(Stage::Goal),
+                    phase: Phase::Understand,
+                },
+                &self.total,
+            )?;
+        } else {
+            self.ui.aside(self.ui.page().line("Stopped, with nothing written. Start with: spec interview --goal \"what you want to change\""));
+        }
+        Ok(None)
+    }
+
+    /// `is_over` says that the stage is confirmed already, and `saving` where the answers go.
+    pub fn run(
+        &mut self,
+        session: &mut Session,
+        first: Input,
+        is_over: bool,
+        saving: &str,
+    ) -> Result<Exit> {
+        self.total.prompt = None;
+        match self
+            .converse(session, first, is_over, saving)
+            .and_then(|()| self.close(session))
+        {
+            // With nobody reading, the interview cannot go on, but it has not ended either.
+            Err(error) if error.closed_pipe && !self.args.json && !self.total.confirmed => {
+                self.ui.aside(self.ui.page().line(format!(
+                    "The output was closed. Resume with: {}",
+                    self.command(session)
+                )));
+                Ok(Exit::Paused)
+            }
+            result => result.map(|()| self.exit()),
+        }
+    }
+
+    fn converse(
+        &mut self,
+        session: &mut Session,
+        first: Input,
+        is_over: bool,
+        saving: &str,
+    ) -> Result<()> {
+        let opens = matches!(first, Input::Open);
+        if !self.has_reply() {
+            let commit = session.make_up()?;
+            let made = commit.as_ref().filter(|commit| {
+                matches!(commit.outcome, CommitOutcome::Made { .. }) && commit.owed.is_final()
+            });
+            let ended = made.map(|commit| commit.owed.stage).filter(|_| {
+                opens && self.args.stage.is_none() && session.file.stage_under_way().is_none()
+            });
+            self.report(
+                Outcome {
+                    commit,
+                    confirmed: ended.is_some(),
+                    ..Outcome::default()
+                },
+                None,
+            )?;
+            if let Some(stage) = ended {
+                session.stage = stage;
+                return Ok(());
+            }
+        }
+        if is_over && opens {
+            return self.report(session.refresh()?, None);
+        }
+        // A driver may repeat --revise with each reply.
+        let revising = session
+            .file
+            .progress
+            .stage(session.stage)
+            .is_some_and(|record| record.is_confirmed() && record.waiting.is_some());
+        if !self.has_reply() || !(opens || revising) {
+            let mut outcome = session.take(first, None)?;
+            if opens && session.phase() == Phase::Understand {
+                outcome
+                    .notes
+                    .splice(..0, session.look(|canvas| canvas.discovered())?);
+            }
+            if !self.args.json && self.args.record.is_none() {
+                let read = Some(session.files_read())
+                    .filter(|&files| files > 0)
+                    .map(|files| format!(" · {} read", counted(files, "file")))
+                    .unwrap_or_default();
+                self.ui.banner(
+                    &format!("{} · {}{read}", session.file.spec.name, session.stage),
+                    saving,
+                    !self.args.yes,
+                )?;
+            }
+            self.report(outcome, Some(session.phase()))?;
+        }
+        while self.total.prompt.is_some() || self.has_reply() {
+            let (typed, shown) = match &mut self.source {
+                Source::Lines(lines) => (lines.next()?, self.total.prompt.clone()),
+                Source::Once(reply) => (reply.take(), None),
+                Source::Assume => (None, None),
+            };
+            let input = match &typed {
+                Some(typed) => Input::Reply {
+                    typed,
+                    shown: shown.as_ref(),
+                },
+                None if self.args.yes => Input::Assume,
+                None => break,
+            };
+            let outcome = session
+                .take(input, self.args.expect.as_deref())
+                .map_err(|error| match &typed {
+                    Some(typed) if !self.args.json => {
+                        error.with_note(&format!("Your reply was: {typed}"))
+                    }
+                    _ => error,
+                })?;
+            self.report(outcome, Some(session.phase()))?;
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, outcome: Outcome, phase: Option<Phase>) -> Result<()> {
+        let told = self
+            .total
+            .commit
+            .as_ref()
+            .map(|commit| commit.outcome.clone());
+        let Outcome {
+            notes,
+            read_as,
+            prompt,
+            tallies,
+            confirmed,
+            commit,
+        } = outcome;
+        let known = self.total.notes.len();
+        self.total.notes.extend(notes);
+        // The same reason for putting a commit off is given once.
+        let news = commit.clone().filter(|commit| {
+            matches!(commit.outcome, CommitOutcome::Refused { .. })
+                || Some(&commit.outcome) != told.as_ref()
+        });
+        self.total = Outcome {
+            notes: std::mem::take(&mut self.total.notes),
+            read_as: read_as.or(self.total.read_as),
+            prompt,
+            tallies,
+            confirmed,
+            commit: commit.or(self.total.commit.take()),
+        };
+        if self.args.json {
+            return Ok(());
+        }
+        self.ui.notes(&self.total.notes[known..])?;
+        news.iter().try_for_each(|commit| self.ui.commit(commit))?;
+        let shown = self
+            .total
+            .prompt
+            .iter()
+            .filter(|_| self.args.record.is_none());
+        shown
+            .into_iter()
+            .try_for_each(|prompt| self.ui.prompt(prompt, phase, &self.total.tallies))
+    }
+
+    fn command(&self, session: &Session) -> String {
+        let name = self.args.name.as_deref().unwrap_or(&session.file.spec.name);
+        format!(
+            "spec interview {}",
+            shlex::try_quote(name).map_or(name.into(), |quoted| if name.is_ascii() {
+                quoted
+            } else {
+                name.into()
+            })
+        )
+    }
+
+    fn close(&mut self, session: &mut Session) -> Result<()> {
+        let advice = self.advice(session)?;
+        if self.args.json {
+            self.total.notes.extend(advice.map(Note::Say));
+            return self.ui.step_json(
+                &Position {
+                    spec: Some(&session.file.spec),
+                    stage: session.stage,
+                    phase: session.phase(),
+                },
+                &self.total,
+            );
+        }
+        let mut page = self.ui.page();
+        if self.args.dry_run {
+            for (path, text) in session.would_write() {
+                self.ui.print(
+                    self.ui
+                        .page()
+                        .end()
+                        .put(Tone::Accent, format!("Would write {path}:"))
+                        .end()
+                        .end(),
+                )?;
+                self.ui.print_plain(text)?;
+            }
+        } else if self.total.confirmed && self.args.record.is_none() {
+            page.end()
+                .put(
+                    Tone::Good,
+                    format!("The {} stage is confirmed", session.stage),
+                )
+                .marked(Tone::Plain, &format!(" in `{}`.", session.file.spec.file))
+                .end();
+            if let Some(summary) = session
+                .file
+                .progress
+                .stage(session.stage)
+                .and_then(|record| record.summary.as_ref())
+            {
+                page.marked(Tone::Plain, summary).end();
+            }
+        }
+        if let Some(advice) = advice {
+            page.end().line(advice);
+        }
+        self.ui.print(&page)
+    }
+
+    /// What to do next.
+    fn advice(&self, session: &Session) -> Result<Option<String>> {
+        let command = self.command(session);
+        let is_waiting = self.args.json && self.total.read_as != Some(ReadAs::Abort);
+        Ok(match session.file.next_stage() {
+            _ if self.args.dry_run => {
+                (!self.args.json).then(|| "This was a dry run: nothing was written.".to_owned())
+            }
+            _ if !self.total.confirmed => (!is_waiting)
+                .then(|| format!("Paused, with every answer saved. Resume with: {command}")),
+            _ if self.args.record.is_some() => None,
+            None => Some(format!(
+                "Every stage is confirmed. When the work is merged: spec close {}",
+                session.file.spec.name
+            )),
+            Some(next) if session.stage != Stage::Goal => {
+                Some(format!("Next, the {next} stage: {command}"))
+            }
+            Some(next) => Some(match session.intent() {
+                Intent::Trivial => {
+                    "A change this small needs no more stages. Go ahead and make it.".to_owned()
+                }
+                Intent::Bug => format!(
+                    "For most fixes this is enough, and no more stages are needed. For a checklist: {command} --stage tasks"
+                ),
+                Intent::Feature | Intent::Refactor => format!(
+                    "This is enough to start building. For a fuller spec, go on to the {next} stage: {command}"
+                ),
+            }),
+        })
+    }
+}
+
+/// Says, before the first question, what the interview will do to the repository.
+pub fn saving(file: &SpecFile, settings: &Settings, repo: Option<&Repo>) -> String {
+    let place = &file.spec.file;
+    let branch = repo.map(|repo| {
+        repo.branch()
+            .unwrap_or_else(|| "a detached HEAD".to_owned())
+    });
+    match (settings.commit, branch) {
+        _ if settings.dry_run => "Dry run: nothing is saved or committed.".to_owned(),
+        (CommitPolicy::Never, _) => format!("Saves to {place}, and commits nothing."),
+        (_, None) => {
+            format!("Saves to {place}. This is no git repository, so nothing is committed.")
+        }
+        (CommitPolicy::Phase, Some(branch)) => {
+            format!("Saves to {place} and commits each phase on {branch} (--no-commit to skip).")
+        }
+        (CommitPolicy::Stage, Some(branch)) => {
+            format!("Saves to {place} and commits the stage on {branch} (--no-commit to skip).")
+        }
+    }
+}

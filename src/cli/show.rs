@@ -1,0 +1,76 @@
+use super::{Context, Exit};
+use crate::catalog::Catalog;
+use crate::config::CommitPolicy;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::interview::Phrasebook;
+use crate::runner::{Session, Settings};
+use crate::workspace::{Project, Spec};
+
+/// Show one spec's decisions, and the topics that are still empty or weak
+///
+/// Without NAME, shows the current folder's spec, else the branch's, else the only one.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spec show login-rate-limit")]
+pub struct Args {
+    /// A spec's name, or the path of its folder or .progress.md
+    name: Option<String>,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Exit> {
+    let project = context.project()?;
+    let repo = Repo::open(&project.root);
+    let spec = match &args.name {
+        Some(name) => project.existing_spec(name)?,
+        None => unnamed(&project, repo.as_ref())?,
+    };
+    let file = project.load(&spec)?;
+    if args.json {
+        context.ui.show_json(&file)?;
+        return Ok(Exit::Done);
+    }
+    let mut canvas = Vec::new();
+    if let Some(stage) = file.stage_under_way() {
+        let (catalog, phrasebook) = (
+            Catalog::load(&project.templates())?,
+            Phrasebook::load(&project.templates())?,
+        );
+        let settings = Settings {
+            commit: CommitPolicy::Never,
+            dry_run: true,
+            goal: None,
+            may_move: false,
+        };
+        let busy = |label: &str, work: &mut dyn FnMut()| context.ui.busy(label, work);
+        let mut session = Session::new(
+            &project,
+            repo.as_ref(),
+            (&catalog, &phrasebook),
+            file.clone(),
+            stage,
+            settings,
+            &busy,
+        );
+        canvas = session.look(|canvas| canvas.unsettled())?;
+    }
+    context.ui.show(&file, &canvas)?;
+    Ok(Exit::Done)
+}
+
+fn unnamed(project: &Project, repo: Option<&Repo>) -> Result<Spec> {
+    if let Some(spec) = project.current_spec(repo.and_then(Repo::branch).as_deref()) {
+        return Ok(spec);
+    }
+    match project.specs().as_slice() {
+        [only] => Ok(only.clone()),
+        [] => Err(Error::new("there are no specs here").hint("Start one with `spec interview`.")),
+        _ => {
+            Err(Error::new("there are several specs here")
+                .hint("Give a name. `spec list` shows them."))
+        }
+    }
+}

@@ -1,0 +1,508 @@
+//! The canvas: which topics apply, how far each is settled, and which to ask next.
+//!
+//! It is computed afresh from the file's values after every change, so a hand edit counts the same
+//! as a reply.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::context::territories;
+use super::{Context, Need, facts};
+use crate::catalog::{Answer, Goal, Pack, Scope, Settled, Sighting, Text, Topic, Wording};
+use crate::document::{Decision, Entry, Guard, Origin, Progress, Stage};
+
+/// A topic this weighty is asked even when the stage has reached its usual length.
+const ALWAYS_ASKED: u8 = 9;
+
+/// The key, in a stage's marker, of a pack that the user dismissed.
+pub(super) const DISMISSED: &str = "off";
+
+/// The key, in a stage's marker, of the kind of goal, where the user corrected it.
+pub(super) const INTENT: &str = "intent";
+
+/// Answers that say what to leave out switch nothing on.
+const EXCLUDING_CONCERN: &str = "scope";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Strength {
+    Empty,
+    /// Assumed, or too vague to build on.
+    Weak,
+    Settled,
+    Skipped,
+}
+
+/// How many of a category's topics have an answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    pub category: String,
+    pub answered: usize,
+    pub total: usize,
+}
+
+pub struct Canvas<'a> {
+    pub(super) cx: Context<'a>,
+    pub progress: Progress,
+    pub wording: Wording,
+    /// The packs that are on, the leading one first.
+    pub packs: Vec<&'a Pack>,
+}
+
+/// Whether a hand-written label is this topic's.
+pub(super) fn is_named(topic: &Topic, label: &str) -> bool {
+    let bare = |name: &str| {
+        name.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+            .trim_end_matches('s')
+            .to_owned()
+    };
+    let label = bare(label);
+    !label.is_empty()
+        && [&topic.name]
+            .into_iter()
+            .chain(&topic.aliases)
+            .any(|name| bare(name) == label)
+}
+
+/// Whether a line of Out of scope or Open questions stands for this topic.
+fn stands_for(entry: &Entry, topic: &Topic) -> bool {
+    entry.meta.words.first().map_or_else(
+        || is_named(topic, entry.text.trim_end_matches("(skipped)")),
+        |id| *id == topic.id,
+    )
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(cx: Context<'a>, progress: &Progress) -> Result<Self, Need> {
+        let goal = goal(cx, progress);
+        let mut scope = Scope {
+            goal: goal.clone(),
+            ..facts::scope(cx, progress, goal.intent)
+        };
+        scope.typed = typed_answers(cx, progress)
+            .map(|text| cx.catalog.lexicon.read(text))
+            .collect();
+        let packs = if cx.stage == Stage::Idea {
+            Vec::new()
+        } else {
+            packs_on(cx, progress, &Wording::new(scope.clone()))
+        };
+        scope.packs = packs.iter().map(|pack| pack.id.clone()).collect();
+        let owners: Vec<_> = packs
+            .iter()
+            .copied()
+            .chain(territories(cx.catalog, progress, cx.stage))
+            .collect();
+        scope.sightings = sightings(cx, progress, &owners)?;
+        let mut canvas = Self {
+            cx,
+            progress: progress.clone(),
+            wording: Wording::new(scope.clone()),
+            packs,
+        };
+        for (pack, topic) in owners
+            .iter()
+            .flat_map(|&pack| pack.topics.iter().map(move |topic| (pack, topic)))
+        {
+            if let Some(decision) = canvas.decision(topic) {
+                let option = canvas.option_of(pack, topic, decision);
+                let detail = option
+                    .and_then(|option| decision.detail(&option.ask.as_ref()?.name))
+                    .unwrap_or_default()
+                    .to_owned();
+                scope.settled.insert(
+                    topic.id.clone(),
+                    Settled {
+                        option: option.map(|option| option.id.clone()),
+                        answer: decision.answer.clone(),
+                        detail,
+                    },
+                );
+            }
+        }
+        canvas.wording = Wording::new(scope);
+        Ok(canvas)
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.wording.scope
+    }
+
+    pub fn text(&self, pack: &Pack, text: &Text) -> String {
+        self.wording.text(&pack.id, text)
+    }
+
+    /// The decision that settles a topic: ours, or a line written under one of its names.
+    pub fn decision(&self, topic: &Topic) -> Option<&Decision> {
+        let settles = |decision: &&Decision| match &decision.id {
+            Some(id) if self.cx.catalog.owner(id).is_some() => *id == topic.id,
+            _ => is_named(topic, &decision.topic),
+        };
+        self.progress
+            .decisions()
+            .rev()
+            .filter(|decision| !decision.answer.is_empty())
+            .find(settles)
+    }
+
+    /// The option that a decision stands for. An answer written by hand may be an option's label.
+    pub fn option_of<'t>(
+        &self,
+        pack: &Pack,
+        topic: &'t Topic,
+        decision: &Decision,
+    ) -> Option<&'t Answer> {
+        let by_label = || {
+            topic.answers.iter().find(|answer| {
+                self.text(pack, &answer.label)
+                    .eq_ignore_ascii_case(&decision.answer)
+            })
+        };
+        decision
+            .meta
+            .get("option")
+            .and_then(|id| topic.answer(id))
+            .or_else(by_label)
+    }
+
+    /// The topics of the packs that are on and of the stages begun, whether they apply or not.
+    pub fn topics(&self) -> impl Iterator<Item = (&'a Pack, &'a Topic)> {
+        let owners = self.packs.clone().into_iter().chain(territories(
+            self.cx.catalog,
+            &self.progress,
+            self.cx.stage,
+        ));
+        owners.flat_map(|pack| pack.topics.iter().map(move |topic| (pack, topic)))
+    }
+
+    /// The topic that a decision settles.
+    pub fn topic_of(&self, decision: &Decision) -> Option<(&'a Pack, &'a Topic)> {
+        let by_id = decision
+            .id
+            .as_deref()
+            .and_then(|id| self.cx.catalog.topic(id));
+        by_id.or_else(|| {
+            self.topics()
+                .find(|(_, topic)| self.decision(topic) == Some(decision))
+        })
+    }
+
+    pub fn applies(&self, pack: &Pack, topic: &Topic) -> bool {
+        topic.suits(self.scope().goal.intent)
+            && self.wording.holds(&pack.id, topic.when.as_ref())
+            && !self.options(pack, topic).is_empty()
+    }
+
+    /// The options that may be offered.
+    pub(super) fn options<'t>(&self, pack: &Pack, topic: &'t Topic) -> Vec<&'t Answer> {
+        let offered = |answer: &&Answer| {
+            self.wording.holds(&pack.id, answer.when.as_ref())
+                && (!answer.adds_dependency || self.may_add_dependency())
+        };
+        topic.answers.iter().filter(offered).collect()
+    }
+
+    pub(super) fn may_add_dependency(&self) -> bool {
+        !self
+            .progress
+            .stages
+            .iter()
+            .flat_map(|record| record.guard_lines())
+            .any(|(guard, _)| guard == Guard::NoNewDependencies)
+    }
+
+    pub fn strength(&self, topic: &Topic) -> Strength {
+        match self.decision(topic) {
+            Some(decision) if decision.origin == Origin::Assumed || self.is_vague(decision) => {
+                Strength::Weak
+            }
+            Some(_) => Strength::Settled,
+            None if self
+                .progress
+                .stages
+                .iter()
+                .flat_map(|record| &record.out_of_scope)
+                .any(|entry| stands_for(entry, topic)) =>
+            {
+                Strength::Skipped
+            }
+            None => Strength::Empty,
+        }
+    }
+
+    /// Answered, skipped, or left open in this stage.
+    pub(super) fn is_closed(&self, topic: &Topic) -> bool {
+        let mut open = self
+            .progress
+            .stage(self.cx.stage)
+            .into_iter()
+            .flat_map(|record| &record.open_questions);
+        self.strength(topic) != Strength::Empty || open.any(|entry| stands_for(entry, topic))
+    }
+
+    /// Whether this stage may ask the topic: its own, and what an earlier one did not get to.
+    fn is_due(&self, pack: &Pack, topic: &Topic) -> bool {
+        let stage = self.cx.stage;
+        let left_open = self
+            .progress
+            .stages
+            .iter()
+            .flat_map(|record| &record.open_questions)
+            .any(|entry| stands_for(entry, topic));
+        let carried = if left_open {
+            matches!(stage, Stage::Requirements | Stage::Design)
+        } else {
+            pack.territory.is_none() && stage > Stage::Research
+        };
+        topic.stage == stage || (topic.stage != Stage::Idea && topic.stage < stage && carried)
+    }
+
+    /// Whether another topic with the same concern has been asked, or will be.
+    fn is_covered(&self, pack: &Pack, topic: &Topic) -> bool {
+        let rank = |pack: &Pack, topic: &Topic| {
+            (
+                pack.territory.is_none(),
+                self.is_due(pack, topic),
+                self.weight(pack, topic),
+                Reverse(topic.id.clone()),
+            )
+        };
+        let mut rivals = self.topics().filter(|(_, other)| {
+            topic.concern.is_some() && other.concern == topic.concern && other.id != topic.id
+        });
+        rivals.any(|(owner, other)| {
+            if self.is_closed(other) {
+                // A pack's question is sharper than the territory's that we asked before it.
+                owner.territory.is_none()
+                    || pack.territory.is_some()
+                    || self
+                        .decision(other)
+                        .is_some_and(|decision| decision.origin == Origin::Written)
+            } else {
+                // The goal stage must be complete by itself, so it waits for no later one.
+                let coming = self.is_due(owner, other)
+                    || (other.stage > self.cx.stage && self.cx.stage != Stage::Goal);
+                coming && self.applies(owner, other) && rank(owner, other) > rank(pack, topic)
+            }
+        })
+    }
+
+    /// The topics that this stage could still ask.
+    pub fn open_topics(&self) -> Vec<(&'a Pack, &'a Topic)> {
+        self.topics()
+            .filter(|(pack, topic)| {
+                self.is_due(pack, topic)
+                    && !self.is_closed(topic)
+                    && self.applies(pack, topic)
+                    && !self.is_covered(pack, topic)
+            })
+            .collect()
+    }
+
+    /// A pack that the goal only touches weighs less than the one that it is about.
+    fn weight(&self, pack: &Pack, topic: &Topic) -> u8 {
+        topic.weight.saturating_sub(u8::from(
+            self.packs.iter().skip(1).any(|other| other.id == pack.id),
+        ))
+    }
+
+    /// This stage's topics that were put to the user or settled for them, each with whether it was asked.
+    fn covered_here(&self) -> Vec<(&'a Pack, bool)> {
+        let Some(record) = self.progress.stage(self.cx.stage) else {
+            return Vec::new();
+        };
+        let decided = record.decisions.iter().filter_map(|decision| {
+            Some((
+                self.topic_of(decision)?.0,
+                decision.origin != Origin::Inferred,
+            ))
+        });
+        let entries = record.out_of_scope.iter().chain(&record.open_questions);
+        decided
+            .chain(entries.filter_map(|entry| {
+                Some((self.cx.catalog.topic(entry.meta.words.first()?)?.0, true))
+            }))
+            .collect()
+    }
+
+    /// The questions still to come, in order: each time the unblocked topic where the stakes are
+    /// highest and its category is least explored.
+    pub fn plan(&self) -> Vec<(&'a Pack, &'a Topic)> {
+        let covered = self.covered_here();
+        let room = self
+            .cx
+            .catalog
+            .lexicon
+            .depth(self.scope().goal.intent)
+            .saturating_sub(covered.iter().filter(|(_, asked)| *asked).count());
+        let mut open = self.open_topics();
+        let mut plan: Vec<(&Pack, &Topic)> = Vec::new();
+        loop {
+            let explored = |pack: &Pack| {
+                covered
+                    .iter()
+                    .map(|(owner, _)| owner)
+                    .chain(plan.iter().map(|(owner, _)| owner))
+                    .filter(|owner| owner.id == pack.id)
+                    .count()
+            };
+            let unblocked = |topic: &Topic| {
+                !open
+                    .iter()
+                    .any(|(_, other)| topic.after.contains(&other.id))
+            };
+            // What a weighty topic waits for is as weighty.
+            let stakes = |pack: &Pack, topic: &Topic| {
+                let waiting = open
+                    .iter()
+                    .filter(|(_, other)| other.after.contains(&topic.id))
+                    .map(|(owner, other)| self.weight(owner, other));
+                waiting.fold(self.weight(pack, topic), u8::max)
+            };
+            let candidates = open.iter().enumerate().filter(|(_, (pack, topic))| {
+                unblocked(topic) && (plan.len() < room || stakes(pack, topic) >= ALWAYS_ASKED)
+            });
+            let best = candidates.min_by_key(|(_, (pack, topic))| {
+                Reverse((usize::from(stakes(pack, topic)) * 8).saturating_sub(explored(pack)))
+            });
+            let Some((at, _)) = best else { return plan };
+            plan.push(open.remove(at));
+        }
+    }
+
+    /// The names of this stage's topics that are weak, or still to be asked.
+    pub fn unsettled(&self) -> Vec<(String, Strength)> {
+        let weak = self.topics().filter(|(_, topic)| {
+            topic.stage == self.cx.stage && self.strength(topic) == Strength::Weak
+        });
+        let asking = self
+            .progress
+            .stage(self.cx.stage)
+            .is_some_and(|record| record.marker == crate::document::Marker::Understand);
+        weak.chain(self.plan().into_iter().filter(|_| asking))
+            .map(|(_, topic)| (topic.name.clone(), self.strength(topic)))
+            .collect()
+    }
+
+    /// Progress by category. `expect_more` is false once no more questions will be asked.
+    pub fn tallies(&self, expect_more: bool) -> Vec<Tally> {
+        let covered = self.covered_here();
+        let plan = if expect_more { self.plan() } else { Vec::new() };
+        let mut tallies: Vec<Tally> = Vec::new();
+        for (pack, answered) in covered
+            .iter()
+            .map(|(pack, _)| (pack, 1))
+            .chain(plan.iter().map(|(pack, _)| (pack, 0)))
+        {
+            match tallies
+                .iter_mut()
+                .find(|tally| tally.category == pack.title)
+            {
+                Some(tally) => {
+                    (tally.answered, tally.total) = (tally.answered + answered, tally.total + 1)
+                }
+                None => tallies.push(Tally {
+                    category: pack.title.clone(),
+                    answered,
+                    total: 1,
+                }),
+            }
+        }
+        tallies
+    }
+}
+
+/// The goal as read, and as the user corrected that.
+pub fn goal(cx: Context, progress: &Progress) -> Goal {
+    let mut goal = cx
+        .catalog
+        .lexicon
+        .goal(progress.goal.as_deref().unwrap_or_default());
+    let corrected = progress
+        .stages
+        .iter()
+        .rev()
+        .find_map(|record| record.meta.get(INTENT)?.parse().ok());
+    goal.intent = corrected.unwrap_or(goal.intent);
+    goal
+}
+
+fn typed_answers<'p>(cx: Context<'p>, progress: &'p Progress) -> impl Iterator<Item = &'p str> {
+    let excludes = move |decision: &Decision| {
+        let topic = decision.id.as_deref().and_then(|id| cx.catalog.topic(id));
+        topic.is_some_and(|(_, topic)| topic.concern.as_deref() == Some(EXCLUDING_CONCERN))
+    };
+    progress
+        .decisions()
+        .filter(move |decision| decision.origin == Origin::Typed && !excludes(decision))
+        .map(|decision| decision.answer.as_str())
+}
+
+/// In the order in which the goal names them, then those that facts or answers switched on.
+fn packs_on<'a>(cx: Context<'a>, progress: &Progress, wording: &Wording) -> Vec<&'a Pack> {
+    let Scope { goal, typed, .. } = &*wording.scope;
+    let dismissed: Vec<_> = progress
+        .stages
+        .iter()
+        .flat_map(|record| record.meta.all(DISMISSED))
+        .collect();
+    let position = |pack: &Pack| {
+        let by_facts = || {
+            pack.also.is_some()
+                && !goal.words.has_any(&pack.unless)
+                && wording.holds(&pack.id, pack.also.as_ref())
+        };
+        let in_use = || {
+            progress.decisions().any(|decision| {
+                decision
+                    .id
+                    .as_deref()
+                    .and_then(|id| cx.catalog.owner(id))
+                    .is_some_and(|owner| owner.id == pack.id)
+            })
+        };
+        let by_answers = || in_use() || typed.iter().any(|words| words.has_any(&pack.triggers));
+        pack.named_in(goal)
+            .or_else(|| by_facts().then_some(usize::MAX - 1))
+            .or_else(|| by_answers().then_some(usize::MAX))
+    };
+    let suitable = cx.catalog.packs().filter(|pack| {
+        !dismissed.contains(&pack.id.as_str())
+            && pack.topics.iter().any(|topic| topic.suits(goal.intent))
+    });
+    let mut packs: Vec<_> = suitable
+        .filter_map(|pack| Some((position(pack)?, pack)))
+        .collect();
+    packs.sort_by_key(|(position, _)| *position);
+    packs.into_iter().map(|(_, pack)| pack).collect()
+}
+
+fn sightings(
+    cx: Context,
+    progress: &Progress,
+    owners: &[&Pack],
+) -> Result<BTreeMap<String, Sighting>, Need> {
+    let searches: Vec<_> = owners.iter().flat_map(|pack| pack.searches()).collect();
+    let usages = cx
+        .knowledge
+        .usages(searches.iter().map(|(_, terms)| *terms))?;
+    let mut sightings = BTreeMap::new();
+    for ((name, _), usage) in searches.into_iter().zip(usages) {
+        if let Some(best) = usage.best.first().filter(|_| usage.files > 0) {
+            sightings.insert(
+                name,
+                Sighting {
+                    path: best.at.path.clone(),
+                    line: best.at.line,
+                    files: usage.files,
+                },
+            );
+        }
+    }
+    facts::correct_sightings(progress, owners, &mut sightings);
+    Ok(sightings)
+}

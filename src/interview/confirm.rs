@@ -1,0 +1,401 @@
+//! CONFIRM: the numbered recap, corrections to it, and the summary.
+
+use super::dialogue::{Dialogue, Next, Step};
+use super::facts::{CORRECTED, DROPPED};
+use super::infer::{FROM, GOAL};
+use super::note::{Brief, counted};
+use super::propose::approach_id;
+use super::{Choice, Need, Prompt, Purpose, ReadAs, Reply};
+use crate::catalog::{Words, in_sentence, list};
+use crate::document::{
+    Comment, Decision, Entry, FactLine, Guard, Marker, Origin, StageRecord, split_label,
+};
+
+/// How many decisions the summary names.
+const SUMMED_UP: usize = 3;
+
+/// What a line of the recap is, as its key's prefix. A decision's or a topic's key has none.
+const FACT: &str = "fact:";
+const GUARD: &str = "guard:";
+const EXCLUDED: &str = "out:";
+const OPEN: &str = "open:";
+
+struct Item {
+    key: String,
+    /// What the user may call it.
+    name: String,
+    line: String,
+}
+
+fn decision_item(key: String, decision: &Decision) -> Item {
+    let mark = match (decision.origin, decision.meta.get(FROM)) {
+        (Origin::Assumed, _) => " (assumed)",
+        (Origin::Inferred, Some(GOAL)) => " (inferred from the goal)",
+        (Origin::Inferred, _) => " (inferred)",
+        _ => "",
+    };
+    let details = decision
+        .details
+        .iter()
+        .filter(|detail| detail.label != crate::document::Approach::NOT_CHOSEN)
+        .map(|detail| format!("\n{detail}"));
+    Item {
+        key,
+        name: decision.topic.clone(),
+        line: format!("{decision}{mark}{}", details.collect::<String>()),
+    }
+}
+
+impl Dialogue<'_> {
+    fn items(&self) -> Vec<Item> {
+        let mut items = Vec::new();
+        for record in &self.progress.stages {
+            // A revision may reach into other stages, and what it changed there is confirmed here.
+            let shown =
+                |key: &String| record.stage == self.cx.stage || self.memory.trail.contains(key);
+            let decisions = record
+                .decisions
+                .iter()
+                .map(|decision| decision_item(decision.key(), decision));
+            let approach = record.approach.iter().map(|approach| Item {
+                name: "Approach".to_owned(),
+                ..decision_item(approach_id(record.stage), &approach.to_decision())
+            });
+            items.extend(decisions.chain(approach).filter(|item| shown(&item.key)));
+        }
+        let Some(record) = self.progress.stage(self.cx.stage) else {
+            return items;
+        };
+        for (prefix, label, entries) in [
+            (GUARD, "Guard: ", &record.guards),
+            (EXCLUDED, "Out of scope: ", &record.out_of_scope),
+            (OPEN, "Open: ", &record.open_questions),
+            (FACT, "", &record.facts),
+        ] {
+            for entry in entries {
+                let topic = entry
+                    .meta
+                    .words
+                    .first()
+                    .and_then(|id| self.cx.catalog.topic(id))
+                    .map(|(_, topic)| topic);
+                let name = Some(split_label(&entry.text).0)
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or(&entry.text);
+                let (key, name) = topic.map_or_else(
+                    || {
+                        (
+                            format!(
+                                "{prefix}{}",
+                                if prefix == FACT { name } else { &entry.text }
+                            ),
+                            name.to_owned(),
+                        )
+                    },
+                    |topic| (topic.id.clone(), topic.name.clone()),
+                );
+                items.push(Item {
+                    key,
+                    name,
+                    line: format!("{label}{}", entry.text),
+                });
+            }
+        }
+        items
+    }
+
+    pub(super) fn recap(&self) -> Prompt {
+        let (about, items) = self
+            .items()
+            .into_iter()
+            .map(|item| (item.key, item.line))
+            .unzip();
+        let text = "Is this right? Give a number or a topic to change that item.";
+        Prompt {
+            about,
+            items,
+            ..Prompt::new(Purpose::Recap, "recap", "Recap", text)
+        }
+        .offering([Choice::new("yes", "Yes, confirm")], true)
+    }
+
+    /// At the recap a lone number is no stray: it names an item.
+    pub(super) fn recap_number(&mut self, typed: &str) -> Reply {
+        let number = super::reply::plain(typed)
+            .rsplit(' ')
+            .next()
+            .and_then(|word| word.parse::<usize>().ok());
+        self.read_as = number.map(|_| ReadAs::Option).or(self.read_as);
+        number.map_or(Reply::NotOnOffer, |number| Reply::Text(number.to_string()))
+    }
+
+    pub(super) fn on_recap(&mut self, prompt: Prompt, reply: Reply) -> Step {
+        match reply {
+            // "Yes, but ..." is not yet a yes.
+            Reply::Pick(_, Some(words)) if Words::split(&words).plain().any(|word| matches!(word, "but" | "except")) => self.amend(prompt, &words),
+            Reply::Pick(..) | Reply::Finish | Reply::Assume => self.confirm(),
+            Reply::Text(words) => self.amend(prompt, &words),
+            Reply::Decline => Ok(Prompt { typing: true, ..prompt }.into()),
+            Reply::Research(subject) => self.research(prompt, subject.as_deref()),
+            _ => self.again(prompt, "This is all that the spec will rely on. `yes` confirms it. A number reopens that item, a wrong fact included, and \"Topic: answer\" adds a decision."),
+        }
+    }
+
+    /// Reopens the item that the words name, or else keeps them as a decision of their own.
+    fn amend(&mut self, prompt: Prompt, typed: &str) -> Step {
+        let (naming, rest) = typed
+            .split_once(": ")
+            .or_else(|| typed.split_once(" - "))
+            .unwrap_or((typed, ""));
+        let named = self.cx.phrasebook.replies.item_named(naming);
+        let words = Words::split(&named);
+        let items = self.items();
+        let key = match named.parse::<usize>() {
+            Ok(number) => match number.checked_sub(1).and_then(|at| prompt.about.get(at)) {
+                Some(key) => Some(key.clone()),
+                None => {
+                    return self.again(
+                        Prompt {
+                            typing: false,
+                            ..prompt.clone()
+                        },
+                        format!("The items run from 1 to {}.", prompt.about.len()),
+                    );
+                }
+            },
+            Err(_) => {
+                let partly: Vec<_> = items
+                    .iter()
+                    .filter(|item| {
+                        rest.is_empty() && Words::split(&item.name).find(&named).is_some()
+                    })
+                    .collect();
+                let whole = items
+                    .iter()
+                    .find(|item| item.key == naming || (words.count() > 0 && words.is(&item.name)));
+                whole
+                    .or(partly.first().copied().filter(|_| partly.len() == 1))
+                    .map(|item| item.key.clone())
+            }
+        };
+        let Some(key) = key else {
+            if let Some(guard) = Guard::parse(typed) {
+                self.add_guard(&guard, "recap");
+                return Ok(Next::Advance);
+            }
+            let (topic, answer) = split_label(typed);
+            let id = if topic.is_empty() || answer.is_empty() {
+                self.add_line("Note", typed, false)?
+            } else {
+                self.add_line(topic, answer, true)?
+            };
+            return self.examine(&id, typed);
+        };
+        match self.reopen(&key)? {
+            Next::Ask(prompt) if !rest.trim().is_empty() => {
+                let reply = match self.cx.phrasebook.replies.read(rest, &prompt) {
+                    Reply::NotOnOffer => Reply::Text(rest.trim().to_owned()),
+                    reply => reply,
+                };
+                self.apply(*prompt, reply)
+            }
+            next => Ok(next),
+        }
+    }
+
+    /// The prompt for a line that no question stands behind.
+    pub(super) fn correction(&self, key: &str) -> Option<Prompt> {
+        let in_recap = self.items().into_iter().find(|item| item.key == key);
+        let item = in_recap.or_else(|| {
+            self.progress
+                .decisions()
+                .find(|decision| decision.key() == key)
+                .map(|decision| decision_item(key.to_owned(), decision))
+        })?;
+        let text = format!(
+            "What should become of \"{}\"? Type what is right instead, or:",
+            Brief(&item.line)
+        );
+        Some(
+            Prompt::new(Purpose::Correction, key, &item.name, text).offering(
+                [
+                    Choice::new("drop", "Drop it"),
+                    Choice::new("keep", "Keep it"),
+                ],
+                false,
+            ),
+        )
+    }
+
+    pub(super) fn on_correction(&mut self, prompt: Prompt, reply: Reply) -> Step {
+        let words = match reply {
+            Reply::Pick(0, _) => None,
+            Reply::Text(words) => Some(words),
+            Reply::Pick(..) | Reply::Skip | Reply::Finish | Reply::Assume => return Ok(Next::Advance),
+            Reply::Research(subject) => return self.research(prompt, subject.as_deref()),
+            _ => return self.again(prompt, "What you type replaces this line. Decisions that rested on it are then asked again."),
+        };
+        let before = self.canvas()?;
+        let record = self.record();
+        if let Some(label) = prompt.id.strip_prefix(FACT) {
+            let corrected = Entry::new(
+                &format!("{label}: {}", words.as_deref().unwrap_or(DROPPED)),
+                Comment::of(&[CORRECTED]),
+            );
+            record
+                .facts
+                .iter_mut()
+                .filter(|entry| FactLine::parse(&entry.text).label == label)
+                .for_each(|entry| *entry = corrected.clone());
+        } else if let Some((entries, text)) = entries_of(record, &prompt.id) {
+            entries.retain(|entry| entry.text != text);
+            let replaced = self.replacement(&prompt.id, words)?;
+            entries_of(self.record(), &prompt.id)
+                .into_iter()
+                .for_each(|(entries, _)| entries.extend(replaced.clone()));
+        } else if let Some(words) = words {
+            self.settle(Decision::new(
+                &prompt.id,
+                Some(prompt.topic.as_str())
+                    .filter(|topic| !topic.is_empty())
+                    .unwrap_or("Note"),
+                &words,
+                Origin::Typed,
+            ))?;
+        } else {
+            self.retract(&prompt.id);
+        }
+        self.reopen_dependents(&before, &prompt.id)?;
+        Ok(Next::Advance)
+    }
+
+    /// The lines that stand for what the user typed in place of an entry.
+    fn replacement(&self, key: &str, words: Option<String>) -> Result<Vec<Entry>, Need> {
+        let Some(words) = words else {
+            return Ok(Vec::new());
+        };
+        let guards = if key.starts_with(GUARD) && Guard::parse(&words).is_none() {
+            self.guards_in(&words)?
+        } else {
+            Vec::new()
+        };
+        let texts = if guards.is_empty() {
+            vec![words]
+        } else {
+            guards.iter().map(Guard::to_string).collect()
+        };
+        Ok(texts
+            .iter()
+            .map(|text| Entry::new(text, Comment::default()))
+            .collect())
+    }
+
+    pub(super) fn confirm(&mut self) -> Step {
+        let revising = self.marker() == Marker::Confirmed;
+        let touched = |record: &StageRecord| {
+            record
+                .decisions
+                .iter()
+                .map(Decision::key)
+                .chain([approach_id(record.stage)])
+                .any(|key| self.memory.trail.contains(&key))
+        };
+        let stages: Vec<_> = self
+            .progress
+            .stages
+            .iter()
+            .filter(|record| {
+                record.stage == self.cx.stage || (record.summary.is_some() && touched(record))
+            })
+            .map(|record| record.stage)
+            .collect();
+        for stage in stages {
+            let summary = self
+                .progress
+                .stage(stage)
+                .filter(|record| !revising || record.summary.is_some())
+                .map(|record| self.summary(record));
+            self.progress.stage_mut(stage).summary = summary;
+        }
+        let record = self.record();
+        if revising {
+            record.count_revision();
+        }
+        record.marker = Marker::Confirmed;
+        Ok(Next::Confirmed)
+    }
+
+    /// The approach, the weightiest decisions, and what is still uncertain: a sentence each.
+    fn summary(&self, record: &StageRecord) -> String {
+        let goal = self.progress.goal.as_deref().unwrap_or_default();
+        let goal = Brief(goal.lines().next().unwrap_or_default()).to_string();
+        let mut sentences = vec![match &record.approach {
+            Some(approach) if approach.origin != Origin::Typed => format!(
+                "{}: {}.",
+                goal.trim_end_matches('.'),
+                in_sentence(&approach.name)
+            ),
+            _ => format!("{}.", goal.trim_end_matches('.')),
+        }];
+        let weight = |decision: &Decision| {
+            decision
+                .id
+                .as_deref()
+                .and_then(|id| self.cx.catalog.topic(id))
+                .map_or(0, |(_, topic)| topic.weight)
+        };
+        let mut decisions: Vec<_> = record
+            .decisions
+            .iter()
+            .filter(|decision| !decision.topic.is_empty())
+            .collect();
+        decisions.sort_by_key(|decision| std::cmp::Reverse(weight(decision)));
+        let named: Vec<_> = decisions
+            .iter()
+            .take(SUMMED_UP)
+            .map(|decision| {
+                format!(
+                    "{} ({})",
+                    in_sentence(&decision.topic),
+                    Brief(decision.answer.trim_end_matches('.'))
+                )
+            })
+            .collect();
+        sentences.push(if named.is_empty() {
+            "Nothing else is decided yet.".to_owned()
+        } else {
+            format!("It rests on {}.", list(&named))
+        });
+        let assumed = record
+            .decisions
+            .iter()
+            .filter(|decision| decision.origin == Origin::Assumed)
+            .count();
+        let doubts = [
+            (assumed, "assumed decision"),
+            (record.open_questions.len(), "open question"),
+        ];
+        let doubts: Vec<_> = doubts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun))
+            .collect();
+        sentences.extend((!doubts.is_empty()).then(|| format!("To review: {}.", list(&doubts))));
+        sentences.join(" ")
+    }
+}
+
+/// The list that a key points into, and the text of its entry there.
+fn entries_of<'r, 'k>(
+    record: &'r mut StageRecord,
+    key: &'k str,
+) -> Option<(&'r mut Vec<Entry>, &'k str)> {
+    let lists = [
+        (GUARD, &mut record.guards),
+        (EXCLUDED, &mut record.out_of_scope),
+        (OPEN, &mut record.open_questions),
+    ];
+    lists
+        .into_iter()
+        .find_map(|(prefix, entries)| Some((entries, key.strip_prefix(prefix)?)))
+}

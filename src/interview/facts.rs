@@ -1,0 +1,333 @@
+//! The facts that an interview relies on: shown as Discovered, recorded, and open to correction.
+
+use std::collections::BTreeMap;
+
+use super::dialogue::Dialogue;
+use super::note::{Brief, counted};
+use super::{Canvas, Context, Note};
+use crate::catalog::{Intent, Known, Pack, Scope, Sighting};
+use crate::codebase::{Evidence, topic_label};
+use crate::document::{Citation, Comment, Entry, FactLine, FactValue, Progress, Stage};
+
+const RELATED: &str = "Related code";
+const SIMILAR: &str = "Similar code exists";
+const TESTS: &str = "test-framework";
+
+/// The topics that every interview shows.
+const STACK: [&str; 5] = ["language", "framework", TESTS, "database", "ci"];
+
+/// The comment word of a fact that the user set.
+pub(super) const CORRECTED: &str = "corrected";
+
+/// The value of a fact that the user dropped.
+pub(super) const DROPPED: &str = "none";
+
+/// A file that scores below this share of the closest one is no longer close.
+const CLOSE_ENOUGH: f64 = 0.5;
+const MAX_VALUES: usize = 3;
+
+/// What the user put in place of a fact: its values, or none.
+fn correction(progress: &Progress, label: &str) -> Option<Vec<String>> {
+    let lines = progress
+        .stages
+        .iter()
+        .flat_map(|record| &record.facts)
+        .filter(|entry| entry.meta.has(CORRECTED));
+    let text = lines
+        .rev()
+        .find_map(|entry| entry.text.strip_prefix(label)?.strip_prefix(':'))?;
+    let values = text
+        .split(',')
+        .map(|value| value.trim().trim_matches('`').to_owned());
+    Some(
+        values
+            .filter(|value| !value.is_empty() && value != DROPPED)
+            .collect(),
+    )
+}
+
+fn exists_label(pack: &Pack) -> String {
+    format!("{} exists", pack.title)
+}
+
+fn closest<'a>(cx: Context<'a>, intent: Intent) -> Vec<Citation> {
+    // A typo is as likely to be in the docs as in the source.
+    let related: Vec<_> = cx
+        .knowledge
+        .survey
+        .related
+        .iter()
+        .filter(|file| file.is_source || intent == Intent::Trivial)
+        .collect();
+    let close = related
+        .iter()
+        .take(MAX_VALUES)
+        .filter(|file| file.score >= related[0].score * CLOSE_ENOUGH);
+    close
+        .map(|file| Citation {
+            path: file.path.clone(),
+            line: Some(file.line),
+        })
+        .collect()
+}
+
+/// The survey's part of a scope, as the user corrected it.
+pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
+    let survey = &cx.knowledge.survey;
+    let mut topics: Vec<&str> = STACK
+        .into_iter()
+        .chain(survey.facts.iter().map(|fact| fact.topic.as_str()))
+        .collect();
+    topics.sort_unstable();
+    topics.dedup();
+    let mut facts = Vec::new();
+    for topic in topics {
+        let known = |value: &str, place: Option<&Evidence>| Known {
+            topic: topic.to_owned(),
+            value: value.to_owned(),
+            place: place.map(Evidence::to_string),
+        };
+        match correction(progress, &topic_label(topic)) {
+            Some(values) => facts.extend(values.iter().map(|value| known(value, None))),
+            None => facts.extend(
+                survey
+                    .facts
+                    .iter()
+                    .filter(|fact| fact.topic == topic)
+                    .map(|fact| known(&fact.value, fact.evidence.first())),
+            ),
+        }
+    }
+    let corrected = correction(progress, RELATED)
+        .map(|places| places.iter().map(|place| Citation::parse(place)).collect());
+    let files = corrected
+        .unwrap_or_else(|| closest(cx, intent))
+        .into_iter()
+        .map(|place: Citation| place.path)
+        .collect();
+    Scope {
+        facts,
+        files,
+        test_file: survey.tests.first().cloned(),
+        existing: survey
+            .exists
+            .as_ref()
+            .filter(|_| intent == Intent::Feature && correction(progress, SIMILAR).is_none())
+            .map(|found| found.at.to_string()),
+        commit: survey
+            .commits
+            .first()
+            .map(|commit| format!("{} ({})", commit.id, Brief(&commit.subject))),
+        ..Scope::default()
+    }
+}
+
+pub(super) fn correct_sightings(
+    progress: &Progress,
+    packs: &[&Pack],
+    sightings: &mut BTreeMap<String, Sighting>,
+) {
+    for pack in packs {
+        let Some(places) = correction(progress, &exists_label(pack)) else {
+            continue;
+        };
+        let name = format!("{}.{}", pack.id, Pack::EXISTS);
+        match places
+            .first()
+            .map(|place| Citation::parse(place))
+            .filter(|place| !place.path.contains(' '))
+        {
+            Some(place) => sightings.insert(
+                name,
+                Sighting {
+                    path: place.path,
+                    line: place.line.unwrap_or(1),
+                    files: 1,
+                },
+            ),
+            None => sightings.remove(&name),
+        };
+    }
+}
+
+fn places(label: &str, evidence: Vec<Citation>) -> FactLine {
+    FactLine {
+        label: label.to_owned(),
+        values: vec![FactValue {
+            text: String::new(),
+            evidence,
+        }],
+    }
+}
+
+impl Canvas<'_> {
+    /// The stack, and what the packs that are on care about. A trivial change relies on none.
+    fn stack(&self) -> Vec<FactLine> {
+        let scope = self.scope();
+        let mut topics = STACK.to_vec();
+        for topic in self.packs.iter().flat_map(|pack| &pack.facts) {
+            topics.extend((!topics.contains(&topic.as_str())).then_some(topic.as_str()));
+        }
+        let line = |topic: &str| {
+            let value = |fact: &Known| FactValue {
+                text: fact.value.clone(),
+                evidence: fact
+                    .place
+                    .iter()
+                    .map(|place| Citation::parse(place))
+                    .collect(),
+            };
+            let mut values: Vec<_> = scope
+                .facts
+                .iter()
+                .filter(|fact| fact.topic == topic)
+                .take(MAX_VALUES)
+                .map(value)
+                .collect();
+            if values.is_empty() && topic == TESTS && scope.fact(STACK[0]).is_some() {
+                values.push(FactValue {
+                    text: FactLine::NONE_FOUND.to_owned(),
+                    evidence: Vec::new(),
+                });
+            }
+            (!values.is_empty()).then(|| FactLine {
+                label: topic_label(topic),
+                values,
+            })
+        };
+        topics.into_iter().filter_map(line).collect()
+    }
+
+    /// The packs whose subject is in the code already.
+    fn existing(&self) -> impl Iterator<Item = (&Pack, &Sighting)> {
+        self.packs.iter().filter_map(|&pack| {
+            Some((
+                pack,
+                self.scope()
+                    .sightings
+                    .get(&format!("{}.{}", pack.id, Pack::EXISTS))?,
+            ))
+        })
+    }
+
+    /// The lines for Codebase facts.
+    fn fact_entries(&self) -> Vec<Entry> {
+        let entry = |line: FactLine, meta| Entry::new(&line.to_string(), meta);
+        let stack = if self.scope().goal.intent == Intent::Trivial {
+            Vec::new()
+        } else {
+            self.stack()
+        };
+        let mut entries: Vec<_> = stack
+            .into_iter()
+            .map(|line| entry(line, Comment::default()))
+            .collect();
+        let related = closest(self.cx, self.scope().goal.intent);
+        entries.extend(
+            (!related.is_empty()).then(|| entry(places(RELATED, related), Comment::default())),
+        );
+        for (pack, seen) in self.existing() {
+            let terms = pack
+                .exists_terms()
+                .map(|terms| terms.join(","))
+                .unwrap_or_default();
+            let place = Citation {
+                path: seen.path.clone(),
+                line: Some(seen.line),
+            };
+            entries.push(entry(
+                places(&exists_label(pack), vec![place]),
+                Comment::of(&["fact"]).with("terms", terms),
+            ));
+        }
+        entries.extend(self.scope().existing.iter().map(|place| {
+            entry(
+                places(SIMILAR, vec![Citation::parse(place)]),
+                Comment::default(),
+            )
+        }));
+        entries
+    }
+
+    pub fn discovered(&self) -> Option<Note> {
+        let (scope, survey) = (self.scope(), &self.cx.knowledge.survey);
+        let named = |line: &FactLine| {
+            let values: Vec<_> = line
+                .values
+                .iter()
+                .map(|value| value.text.as_str())
+                .collect();
+            if values == [FactLine::NONE_FOUND] {
+                format!("no {} found", line.label.to_lowercase())
+            } else {
+                values.join(", ")
+            }
+        };
+        let mut stack: Vec<_> = self.stack().iter().map(named).collect();
+        stack.dedup();
+        let mut lines = vec![stack.join(", ")];
+        let related: Vec<_> = closest(self.cx, scope.goal.intent)
+            .iter()
+            .filter(|place| scope.files.contains(&place.path))
+            .map(|place| format!("`{place}`"))
+            .collect();
+        lines
+            .extend((!related.is_empty()).then(|| format!("Closest code: {}", related.join(", "))));
+        for (pack, seen) in self.existing() {
+            lines.push(format!(
+                "{} already: `{}:{}`, in {}",
+                exists_label(pack),
+                seen.path,
+                seen.line,
+                counted(seen.files, "file")
+            ));
+        }
+        if let Some(found) = survey.exists.as_ref().filter(|_| scope.existing.is_some()) {
+            lines.push(format!(
+                "This may exist already: `{}`  {}",
+                found.at,
+                Brief(&found.snippet)
+            ));
+        }
+        if scope.goal.intent == Intent::Bug && !survey.commits.is_empty() {
+            lines.push("Recent commits on that code:".to_owned());
+            lines.extend(survey.commits.iter().map(|commit| {
+                format!("  {} {} {}", commit.id, commit.date, Brief(&commit.subject))
+            }));
+        }
+        lines.retain(|line| !line.is_empty());
+        (!lines.is_empty() && self.cx.stage != Stage::Idea).then_some(Note::Discovered(lines))
+    }
+}
+
+impl Dialogue<'_> {
+    /// Records each fact once, in the first stage that relies on it.
+    pub(super) fn record_facts(&mut self, canvas: &Canvas) {
+        if self.cx.stage == Stage::Idea {
+            return;
+        }
+        let recorded: Vec<_> = self
+            .progress
+            .stages
+            .iter()
+            .flat_map(|record| record.fact_lines())
+            .map(|(fact, _)| fact.label)
+            .collect();
+        let new = canvas
+            .fact_entries()
+            .into_iter()
+            .filter(|entry| !recorded.contains(&FactLine::parse(&entry.text).label));
+        self.record().facts.extend(new);
+    }
+
+    /// Takes out the facts that only a dismissed pack relied on.
+    pub(super) fn forget_facts(&mut self, before: &Canvas, after: &Canvas) {
+        let kept = after.fact_entries();
+        let gone: Vec<_> = before
+            .fact_entries()
+            .into_iter()
+            .filter(|entry| !kept.contains(entry))
+            .collect();
+        self.record().facts.retain(|entry| !gone.contains(entry));
+    }
+}

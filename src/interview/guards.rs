@@ -1,0 +1,157 @@
+//! Finds the guards that a user's words imply, with the repository's real paths.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::dialogue::Dialogue;
+use super::infer::FROM;
+use super::reply::Patterns;
+use super::{Need, Note};
+use crate::catalog::Words;
+use crate::document::{Comment, Entry, Guard};
+
+/// A name that fits more places than this names none of them.
+const MAX_PLACES: usize = 3;
+
+static CLAUSE_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[;,!\n]|\.( |$)| but ").expect("a valid pattern"));
+
+/// The contents of `words/guards.toml`, which explains each list.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GuardPhrases {
+    #[serde(rename = "format")]
+    _format: u32,
+    leave_alone: Patterns,
+    stay_within: Patterns,
+    no_new_dependencies: Patterns,
+    never_add: Patterns,
+    tests_required: Patterns,
+    not_places: Vec<String>,
+}
+
+impl Dialogue<'_> {
+    pub(super) fn guards_in(&self, typed: &str) -> Result<Vec<Guard>, Need> {
+        let phrases = &self.cx.phrasebook.guards;
+        let mut guards = Vec::new();
+        for clause in CLAUSE_END.split(typed).map(str::trim) {
+            let text = clause.to_ascii_lowercase().replace(['\'', '’'], "");
+            if let Some(names) = phrases.leave_alone.capture(&text) {
+                guards.push(Guard::LeaveAlone(self.places(names)?));
+            } else if let Some(names) = phrases.stay_within.capture(&text) {
+                guards.push(Guard::StayWithin(self.places(names)?));
+            } else if phrases.never_add.capture(&text).is_some() {
+                guards.push(Guard::NeverAdd(
+                    clause
+                        .split('`')
+                        .skip(1)
+                        .step_by(2)
+                        .filter(|code| !code.is_empty())
+                        .map(str::to_owned)
+                        .collect(),
+                ));
+            }
+            guards.extend(
+                phrases
+                    .no_new_dependencies
+                    .capture(&text)
+                    .map(|_| Guard::NoNewDependencies),
+            );
+            guards.extend(
+                phrases
+                    .tests_required
+                    .capture(&text)
+                    .map(|_| Guard::TestsRequired),
+            );
+        }
+        guards.retain(|guard| Guard::parse(&guard.to_string()).is_some() && !self.has_guard(guard));
+        guards.dedup();
+        Ok(guards)
+    }
+
+    /// Globs for the folders and files that the words name.
+    fn places(&self, names: &str) -> Result<Vec<String>, Need> {
+        let paths = self.cx.knowledge.paths.as_ref().ok_or(Need::Paths)?;
+        let folders = paths
+            .iter()
+            .flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
+        let folders: BTreeSet<&str> = folders.collect();
+        let is_place = |word: &&str| {
+            !self.cx.catalog.lexicon.key_words(word).is_empty()
+                && !self
+                    .cx
+                    .phrasebook
+                    .guards
+                    .not_places
+                    .iter()
+                    .any(|other| other == word)
+        };
+        let mut globs = Vec::new();
+        for name in names
+            .split_whitespace()
+            .map(|word| {
+                word.trim_matches(['`', '"', '(', ')'])
+                    .trim_start_matches("./")
+                    .trim_end_matches('/')
+            })
+            .filter(is_place)
+        {
+            if name.contains('*') {
+                globs.push(name.to_owned());
+                continue;
+            }
+            let words = Words::split(name);
+            let fits = |path: &str| {
+                let path = path.to_lowercase();
+                let last = path.rsplit('/').next().unwrap_or_default();
+                path == name
+                    || path.ends_with(&format!("/{name}"))
+                    || (last.get(..1) == name.get(..1)
+                        && words.is(last.split('.').next().unwrap_or_default()))
+            };
+            let mut found: Vec<_> = folders
+                .iter()
+                .filter(|folder| fits(folder))
+                .map(|folder| format!("{folder}/**"))
+                .collect();
+            if found.is_empty() {
+                found = paths.iter().filter(|path| fits(path)).cloned().collect();
+            }
+            let depth = |glob: &String| glob.matches('/').count();
+            let shallowest = found.iter().map(depth).min();
+            found.retain(|glob| Some(depth(glob)) == shallowest);
+            match (found.len() <= MAX_PLACES, found.first()) {
+                (true, _) => globs.extend(found),
+                (false, Some(glob)) => globs.extend(
+                    glob.strip_suffix("/**")
+                        .and_then(|folder| folder.rsplit('/').next())
+                        .map(|folder| format!("**/{folder}/**")),
+                ),
+                (false, None) => {}
+            }
+        }
+        Ok(globs)
+    }
+
+    fn has_guard(&self, guard: &Guard) -> bool {
+        self.progress
+            .stages
+            .iter()
+            .flat_map(|record| record.guard_lines())
+            .any(|(other, _)| other == *guard)
+    }
+
+    /// `from` is the id of the decision that it follows from.
+    pub(super) fn add_guard(&mut self, guard: &Guard, from: &str) {
+        if !self.has_guard(guard) {
+            self.notes.push(Note::Say(format!("Guard: {guard}")));
+            self.record().guards.push(Entry::new(
+                &guard.to_string(),
+                Comment::default().with(FROM, from),
+            ));
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! PROPOSE: offers approaches that fit the decisions, and reshapes them on request.
+
+use super::dialogue::{Dialogue, Next, Step};
+use super::understand::reason_detail;
+use super::{Canvas, Choice, Note, Prompt, Purpose, Reply};
+use crate::catalog::{Pack, Plan, Words};
+use crate::document::{Approach, Detail, Origin, Stage};
+
+/// After this many descriptions of what to change, the last one stands as the approach.
+const MAX_ROUNDS: usize = 3;
+
+/// The id of an approach in the user's own words.
+const OWN: &str = "own";
+const OWN_NAME: &str = "As described";
+
+/// The end of the id of an approach that the user changed, or joined with another.
+const ADJUSTED: &str = "+";
+
+/// The id of the prompt for a stage's approach.
+pub(super) fn approach_id(stage: Stage) -> String {
+    format!("{stage}.approach")
+}
+
+pub(super) fn approach_stage(id: &str) -> Option<Stage> {
+    id.strip_suffix(".approach")?.parse().ok()
+}
+
+impl<'a> Canvas<'a> {
+    /// The approaches that fit, the recommended one first.
+    pub(super) fn approaches(&self, stage: Stage) -> Vec<Choice> {
+        let fitting = |pack: &'a Pack| -> Vec<(&'a Pack, &'a Plan)> {
+            let fits = |plan: &&Plan| {
+                plan.stage == stage
+                    && plan.suits(self.scope().goal.intent)
+                    && (!plan.adds_dependency || self.may_add_dependency())
+                    && self.wording.holds(&pack.id, plan.when.as_ref())
+            };
+            let mut plans: Vec<_> = pack
+                .plans
+                .iter()
+                .filter(fits)
+                .map(|plan| (pack, plan))
+                .collect();
+            if let Some(at) = plans.iter().position(|(_, plan)| {
+                plan.prefer.is_some() && self.wording.holds(&pack.id, plan.prefer.as_ref())
+            }) {
+                plans[..=at].rotate_right(1);
+            }
+            plans
+        };
+        // A pack that only an answer switched on says little about how to build the whole.
+        let leading = self
+            .packs
+            .first()
+            .filter(|pack| pack.named_in(&self.scope().goal).is_some() || pack.also.is_some());
+        let mut plans = leading.map(|pack| fitting(pack)).unwrap_or_default();
+        if plans.len() < 2 {
+            plans.extend(
+                self.cx
+                    .catalog
+                    .territory(stage)
+                    .map(fitting)
+                    .unwrap_or_default(),
+            );
+        }
+        let choice = |(pack, plan): (&Pack, &Plan)| Choice {
+            gain: self.text(pack, &plan.gain),
+            cost: self.text(pack, &plan.cost),
+            ..Choice::new(
+                &plan.id,
+                format!(
+                    "{} -- {}",
+                    self.text(pack, &plan.name),
+                    self.text(pack, &plan.description)
+                ),
+            )
+        };
+        plans.into_iter().map(choice).collect()
+    }
+}
+
+impl Dialogue<'_> {
+    pub(super) fn proposal(&self, canvas: &Canvas, stage: Stage) -> Option<Prompt> {
+        let choices = canvas.approaches(stage);
+        let territory = self.cx.catalog.territory(stage);
+        let question = territory
+            .and_then(|pack| Some(canvas.text(pack, pack.proposal.as_ref()?)))
+            .unwrap_or_else(|| "Which approach?".to_owned());
+        let text = format!(
+            "{question} The first fits your decisions best: {}.",
+            choices.first()?.gain
+        );
+        Some(
+            Prompt::new(
+                Purpose::Approach,
+                &approach_id(stage),
+                Approach::TOPIC,
+                text,
+            )
+            .offering(choices, true),
+        )
+    }
+
+    pub(super) fn on_approach(&mut self, mut prompt: Prompt, reply: Reply) -> Step {
+        match reply {
+            Reply::Pick(position, reason) => self.choose(&prompt, position, Origin::Picked, reason),
+            Reply::Finish | Reply::Skip | Reply::Assume => self.choose(&prompt, 0, Origin::Assumed, None),
+            Reply::Text(words) => {
+                prompt.about.push(words.clone());
+                let own = Choice::new(OWN, format!("{OWN_NAME} -- {words}"));
+                if prompt.about.len() < MAX_ROUNDS {
+                    return Ok(reshaped(prompt, &words, own).into());
+                }
+                let choices: Vec<_> = [own].into_iter().chain(prompt.choices().iter().filter(|choice| is_original(choice)).cloned()).collect();
+                self.choose(&prompt.offering(choices, false), 0, Origin::Typed, None)
+            }
+            Reply::Research(Some(subject)) => self.research(prompt, Some(&subject)),
+            Reply::Research(None) | Reply::Unknown => {
+                self.show_closest_code();
+                self.again(prompt, "`skip` takes the first for now, marked as assumed.")
+            }
+            Reply::Decline => self.decline(prompt),
+            _ => self.again(prompt, "Each of these would meet your decisions; they differ in what they cost. Pick one, or say what you would change, such as \"A, and the tests of B\"."),
+        }
+    }
+
+    fn choose(
+        &mut self,
+        prompt: &Prompt,
+        position: usize,
+        origin: Origin,
+        reason: Option<String>,
+    ) -> Step {
+        let Some(choice) = prompt.choices().get(position) else {
+            return Ok(Next::Advance);
+        };
+        let mut approach = Approach::new(
+            &choice.id,
+            &choice.label,
+            if choice.id == OWN {
+                Origin::Typed
+            } else {
+                origin
+            },
+        );
+        approach
+            .details
+            .extend(reason.iter().map(|reason| reason_detail(reason)));
+        approach.details.extend(
+            prompt
+                .about
+                .iter()
+                .filter(|words| !choice.label.contains(*words))
+                .map(|words| Detail::new("Asked for", words)),
+        );
+        for other in prompt.choices().iter().filter(|other| {
+            is_original(other) && !choice.id.split(ADJUSTED).any(|id| id == other.id)
+        }) {
+            approach.details.push(Detail::new(
+                Approach::NOT_CHOSEN,
+                &format!("{} -- {}, but {}", other.parts().0, other.gain, other.cost),
+            ));
+        }
+        self.notes.push(Note::settled(
+            if origin == Origin::Assumed {
+                "Assumed"
+            } else {
+                "Recorded"
+            },
+            Approach::TOPIC,
+            &approach.name,
+        ));
+        self.progress
+            .stage_mut(approach_stage(&prompt.id).unwrap_or(self.cx.stage))
+            .approach = Some(approach);
+        self.answered(&prompt.id);
+        Ok(Next::Advance)
+    }
+}
+
+/// From the catalog or a model, and not made of the user's words.
+fn is_original(choice: &Choice) -> bool {
+    choice.id != OWN && !choice.id.ends_with(ADJUSTED)
+}
+
+/// Proposes again: the approaches that the words name, changed by them; the words alone; another.
+fn reshaped(prompt: Prompt, typed: &str, own: Choice) -> Prompt {
+    let words = Words::split(typed);
+    let tokens: Vec<_> = typed
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|token| !token.is_empty())
+        .collect();
+    // A lower-case "a" is an article, unless it stands before a word that joins it to another.
+    let is_key = |key: char| {
+        let joined = |at: usize| {
+            tokens
+                .get(at + 1)
+                .is_none_or(|next| ["and", "but", "with", "plus", "or"].contains(next))
+        };
+        tokens.iter().enumerate().any(|(at, token)| {
+            token.eq_ignore_ascii_case(&key.to_string())
+                && (key != 'A' || joined(at) || (at > 0 && *token == "A"))
+        })
+    };
+    let is_named = |key: char, choice: &Choice| {
+        choice.id != OWN && (is_key(key) || words.find(choice.parts().0).is_some())
+    };
+    let mut bases: Vec<_> = ('A'..)
+        .zip(prompt.choices())
+        .filter(|(key, choice)| is_named(*key, choice))
+        .map(|(_, choice)| choice)
+        .take(2)
+        .collect();
+    let named_any = !bases.is_empty();
+    bases.extend(
+        prompt
+            .choices()
+            .iter()
+            .find(|choice| choice.id != OWN)
+            .filter(|_| !named_any),
+    );
+    let join = |part: fn(&Choice) -> &str, with: &str| {
+        bases
+            .iter()
+            .map(|choice| part(choice))
+            .collect::<Vec<_>>()
+            .join(with)
+    };
+    let name = join(
+        |choice| choice.parts().0.trim_end_matches(", adjusted"),
+        " + ",
+    );
+    let id = format!(
+        "{}{ADJUSTED}",
+        join(|choice| choice.id.trim_end_matches(ADJUSTED), ADJUSTED)
+    );
+    let label = format!(
+        "{name}, adjusted -- {} Your change: {typed}",
+        join(|choice| choice.parts().1, " ")
+    );
+    let adjusted = Choice {
+        gain: join(|choice| &choice.gain, "; "),
+        cost: join(|choice| &choice.cost, "; "),
+        ..Choice::new(&id, label)
+    };
+    let other = prompt
+        .choices()
+        .iter()
+        .find(|choice| is_original(choice) && !bases.contains(choice))
+        .cloned();
+    let text = match named_any {
+        true => "Is this closer? The first keeps what you named and adds your change.",
+        false => "Is that a change to the recommended approach, or an approach of your own?",
+    };
+    let choices: Vec<_> = [adjusted, own].into_iter().chain(other).collect();
+    Prompt {
+        text: text.to_owned(),
+        ..prompt
+    }
+    .offering(choices, named_any)
+}

@@ -1,0 +1,168 @@
+//! Gathers what the interview reads beside its own file: the code, other specs, and documents.
+
+use crate::catalog::Catalog;
+use crate::codebase::{Codebase, Query, Survey};
+use crate::document::{self, Decision, Origin, Progress, Stage, Status};
+use crate::error::Result;
+use crate::git::{Repo, Snapshot};
+use crate::interview::{Context, Knowledge, Need, Phrasebook, Precedent, first_query};
+use crate::workspace::{Project, Spec};
+
+/// Runs slow work, showing the label meanwhile.
+pub type Busy<'a> = &'a dyn Fn(&str, &mut dyn FnMut());
+
+pub(super) struct Background<'a> {
+    project: &'a Project,
+    repo: Option<&'a Repo>,
+    catalog: &'a Catalog,
+    phrasebook: &'a Phrasebook,
+    busy: Busy<'a>,
+    /// None until the first step.
+    codebase: Option<Codebase>,
+    pub knowledge: Knowledge,
+    precedents: Vec<Precedent>,
+    documented: Vec<(String, Decision)>,
+    /// Not yet shown to the user.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Background<'a> {
+    pub fn new(
+        project: &'a Project,
+        repo: Option<&'a Repo>,
+        (catalog, phrasebook): (&'a Catalog, &'a Phrasebook),
+        busy: Busy<'a>,
+    ) -> Self {
+        Self {
+            project,
+            repo,
+            catalog,
+            phrasebook,
+            busy,
+            codebase: None,
+            knowledge: Knowledge::default(),
+            precedents: Vec::new(),
+            documented: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn context<'c>(&'c self, stage: Stage, folders: &'c [String]) -> Context<'c> {
+        let Self {
+            catalog,
+            phrasebook,
+            knowledge,
+            precedents,
+            documented,
+            ..
+        } = self;
+        Context {
+            catalog,
+            phrasebook,
+            knowledge,
+            stage,
+            precedents,
+            documented,
+            folders,
+        }
+    }
+
+    /// Reads everything once, before the first step. An idea needs no repository.
+    pub fn prepare(&mut self, spec: &Spec, progress: &Progress, stage: Stage) -> Result<()> {
+        if self.codebase.is_some() {
+            return Ok(());
+        }
+        let codebase = self.project.codebase()?;
+        self.knowledge.technologies = codebase.known_values();
+        self.codebase = Some(codebase);
+        if stage != Stage::Idea {
+            let mut survey = self.survey(&first_query(self.catalog, progress, stage))?;
+            self.warnings.append(&mut survey.warnings);
+            self.knowledge.survey = survey;
+            self.precedents = precedents(self.project, spec);
+        }
+        self.documented = documented(self.project, spec);
+        Ok(())
+    }
+
+    pub fn meet(&mut self, need: Need) -> Result<()> {
+        match need {
+            Need::Search(searches) => drop(self.survey(&Query {
+                searches,
+                ..Query::default()
+            })?),
+            Need::Paths => {
+                self.knowledge.paths = Some(
+                    self.repo
+                        .and_then(|repo| repo.files(&Snapshot::WorkTree, "").ok())
+                        .unwrap_or_default(),
+                )
+            }
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, query: &Query) -> Result<Survey> {
+        let mut survey = Ok(Survey::default());
+        if let Some(codebase) = &self.codebase {
+            (self.busy)("Reading the code", &mut || survey = codebase.survey(query));
+        }
+        let mut survey = survey?;
+        survey
+            .usages
+            .resize_with(query.searches.len(), Default::default);
+        self.knowledge
+            .usages
+            .extend(query.searches.iter().cloned().zip(survey.usages.drain(..)));
+        Ok(survey)
+    }
+}
+
+/// What people decided in other specs. Nobody stands behind an assumption or a dropped spec.
+fn precedents(project: &Project, own: &Spec) -> Vec<Precedent> {
+    let others = project
+        .specs()
+        .into_iter()
+        .filter(|spec| spec != own)
+        .filter_map(|spec| project.load(&spec).ok());
+    let mut precedents = Vec::new();
+    for file in others.filter(|file| file.progress.status != Status::Dropped) {
+        let confirmed = file
+            .progress
+            .stages
+            .into_iter()
+            .filter(|record| record.is_confirmed())
+            .flat_map(|record| record.decisions);
+        let stated = confirmed.filter(|decision| {
+            decision.id.is_some() && !matches!(decision.origin, Origin::Assumed | Origin::Inferred)
+        });
+        precedents.extend(stated.map(|decision| Precedent {
+            spec: file.spec.name.clone(),
+            decision,
+        }));
+    }
+    precedents
+}
+
+/// The labelled lines that people or other tools wrote in the spec's documents.
+fn documented(project: &Project, spec: &Spec) -> Vec<(String, Decision)> {
+    let mut lines = Vec::new();
+    for name in Stage::ORDER
+        .into_iter()
+        .chain([Stage::Idea])
+        .filter_map(Stage::document)
+    {
+        if let Ok(Some((text, _))) = project.read(&spec.document(name)) {
+            let safe = |line: Decision| Decision {
+                answer: crate::codebase::redact(&line.answer).into_owned(),
+                ..line
+            };
+            lines.extend(
+                document::written_lines(&text)
+                    .into_iter()
+                    .map(|line| (name.to_owned(), safe(line))),
+            );
+        }
+    }
+    lines
+}

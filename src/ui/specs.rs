@@ -1,0 +1,220 @@
+//! Shows the list of specs, and one spec's decisions.
+
+use serde_json::{Value, json};
+use strum::VariantArray;
+
+use super::{Page, Tone, Ui};
+use crate::codebase::topic_id;
+use crate::document::{
+    Approach, Decision, Entry, FactLine, Marker, Origin, Stage, StageRecord, Status,
+};
+use crate::error::Result;
+use crate::interview::Strength;
+use crate::workspace::SpecFile;
+
+/// The stages that have begun. One that only a document stands for has an empty record.
+fn stages(file: &SpecFile) -> impl Iterator<Item = StageRecord> {
+    Stage::VARIANTS.iter().filter_map(|&stage| {
+        let marker = file.marker(stage)?;
+        Some(file.progress.stage(stage).cloned().unwrap_or(StageRecord {
+            marker,
+            ..StageRecord::new(stage)
+        }))
+    })
+}
+
+fn next_stage(file: &SpecFile) -> Option<Stage> {
+    file.next_stage()
+        .filter(|_| file.progress.status == Status::Active)
+}
+
+fn state(file: &SpecFile) -> String {
+    let latest = stages(file)
+        .filter(StageRecord::is_confirmed)
+        .last()
+        .map(|record| format!("{} confirmed", record.stage));
+    match (file.progress.status, file.stage_under_way()) {
+        (Status::Active, Some(stage)) => format!("{stage} under way"),
+        (Status::Active, None) => latest.unwrap_or_else(|| "not begun".to_owned()),
+        (closed, _) => closed.to_string(),
+    }
+}
+
+impl Ui {
+    pub fn list(&self, files: &[SpecFile]) -> Result<()> {
+        if files.is_empty() {
+            self.aside(
+                self.page()
+                    .line("No specs yet. Start one with: spec interview"),
+            );
+        }
+        let rows: Vec<_> = files
+            .iter()
+            .map(|file| {
+                (
+                    &file.spec.name,
+                    state(file),
+                    file.progress.goal.as_deref().unwrap_or_default(),
+                )
+            })
+            .collect();
+        let width = textwrap::core::display_width;
+        let names = rows.iter().map(|(name, ..)| width(name)).max().unwrap_or(0);
+        let states = rows
+            .iter()
+            .map(|(_, state, _)| state.len())
+            .max()
+            .unwrap_or(0);
+        let mut page = self.page();
+        for (name, state, goal) in rows {
+            page.put(Tone::Strong, name).put(
+                Tone::Faint,
+                format!("{}  {state:states$}  ", " ".repeat(names - width(name))),
+            );
+            page.hang().line(crate::interview::Brief(goal).to_string());
+        }
+        self.print(&page)
+    }
+
+    pub fn list_json(&self, files: &[SpecFile]) -> Result<()> {
+        let row = |file: &SpecFile| json!({"name": file.spec.name, "path": file.spec.file, "goal": file.progress.goal, "status": file.progress.status, "next_stage": next_stage(file)});
+        self.json(&json!({"specs": files.iter().map(row).collect::<Vec<_>>()}))
+    }
+
+    /// `canvas` holds the topics of the stage under way that are not settled.
+    pub fn show(&self, file: &SpecFile, canvas: &[(String, Strength)]) -> Result<()> {
+        let mut page = self.page();
+        page.put(Tone::Strong, &file.spec.name)
+            .put(
+                Tone::Faint,
+                format!(" · {} · {}", state(file), file.spec.file),
+            )
+            .end();
+        page.line(
+            file.progress
+                .goal
+                .as_deref()
+                .unwrap_or("No goal yet. Give one with --goal."),
+        );
+        for decision in &file.progress.unstaged {
+            show_decision(&mut page, decision, &decision.key());
+        }
+        for record in stages(file) {
+            let state = if record.marker == Marker::Confirmed {
+                "confirmed".to_owned()
+            } else {
+                format!("at {}", record.marker.to_string().to_uppercase())
+            };
+            page.end()
+                .put(Tone::Accent, record.stage.title())
+                .put(Tone::Faint, format!(" · {state}"))
+                .end();
+            for decision in &record.decisions {
+                show_decision(&mut page, decision, &decision.key());
+            }
+            if let Some(approach) = record.approach.as_ref().map(Approach::to_decision) {
+                show_decision(&mut page, &approach, &format!("{}.approach", record.stage));
+            }
+            for (topic, strength) in canvas
+                .iter()
+                .filter(|_| file.stage_under_way() == Some(record.stage))
+            {
+                page.put(Tone::Warning, format!("  {topic}: {strength}"))
+                    .end();
+            }
+            for (label, entries) in [
+                ("Guard: ", &record.guards),
+                ("Out of scope: ", &record.out_of_scope),
+                ("Open: ", &record.open_questions),
+                ("Fact: ", &record.facts),
+            ] {
+                for entry in entries {
+                    page.put(Tone::Plain, "  ")
+                        .hang()
+                        .put(Tone::Faint, label)
+                        .marked(Tone::Plain, &entry.text)
+                        .end();
+                }
+            }
+        }
+        self.print(&page)
+    }
+
+    pub fn show_json(&self, file: &SpecFile) -> Result<()> {
+        let texts = |entries: &[Entry]| {
+            entries
+                .iter()
+                .map(|entry| entry.text.clone())
+                .collect::<Vec<_>>()
+        };
+        let stage = |record: StageRecord| {
+            json!({
+                "stage": record.stage,
+                "status": record.marker,
+                "decisions": record.decisions.iter().map(decision_json).collect::<Vec<_>>(),
+                "approach": record.approach.as_ref().map(|approach| json!({"name": approach.name, "description": approach.description})),
+                "facts": record.fact_lines().flat_map(|(fact, _)| facts_json(fact)).collect::<Vec<_>>(),
+                "out_of_scope": texts(&record.out_of_scope),
+                "open_questions": texts(&record.open_questions),
+                "guards": record.guard_lines().map(|(guard, _)| guard).collect::<Vec<_>>(),
+            })
+        };
+        self.json(&json!({
+            "spec": file.spec.name,
+            "goal": file.progress.goal,
+            "status": file.progress.status,
+            "stages": stages(file).map(stage).collect::<Vec<_>>(),
+            "unstaged": file.progress.unstaged.iter().map(decision_json).collect::<Vec<_>>(),
+        }))
+    }
+}
+
+fn show_decision(page: &mut Page, decision: &Decision, key: &str) {
+    let tone = if decision.origin == Origin::Assumed {
+        Tone::Warning
+    } else {
+        Tone::Faint
+    };
+    page.put(Tone::Plain, "  ")
+        .hang()
+        .marked(Tone::Plain, &decision.to_string())
+        .put(
+            tone,
+            format!("  [{}]", format!("{key} {}", decision.origin).trim()),
+        )
+        .end();
+    for detail in &decision.details {
+        page.put(Tone::Plain, "    ")
+            .hang()
+            .marked(Tone::Plain, &detail.to_string())
+            .end();
+    }
+}
+
+fn decision_json(decision: &Decision) -> Value {
+    let details: Vec<_> = decision.details.iter().map(ToString::to_string).collect();
+    json!({"id": decision.key(), "topic": decision.topic, "answer": decision.answer, "origin": decision.origin, "details": details})
+}
+
+/// One entry a value. A line that only lists places has one for each place.
+fn facts_json(fact: FactLine) -> Vec<Value> {
+    let topic = topic_id(&fact.label);
+    let mut entries = Vec::new();
+    for value in fact
+        .values
+        .iter()
+        .filter(|value| value.text != FactLine::NONE_FOUND)
+    {
+        if value.text.is_empty() {
+            entries.extend(
+                value
+                    .evidence
+                    .iter()
+                    .map(|place| json!({"topic": topic, "value": place.path, "evidence": [place]})),
+            );
+        } else {
+            entries.push(json!({"topic": topic, "value": value.text, "evidence": value.evidence}));
+        }
+    }
+    entries
+}

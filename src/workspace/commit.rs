@@ -1,0 +1,173 @@
+//! Which commit a spec is owed, found by comparing its markers with HEAD's, and its message.
+//!
+//! Nothing records that a commit failed or was put off, so nothing can be out of step with git.
+
+use super::{Project, SpecFile};
+use crate::config::CommitPolicy;
+use crate::document::{Approach, Decision, Phase, Progress, Stage, StageRecord, is_generated};
+use crate::encoding;
+use crate::git::{CommitOutcome, Repo};
+
+/// A commit's body is for a glance; the file has the whole answer.
+const MAX_LINE_CHARS: usize = 300;
+
+/// A commit that HEAD lacks, named after the latest phase that has ended.
+#[derive(Clone, Debug)]
+pub struct Owed {
+    pub stage: Stage,
+    /// None for a change after confirmation.
+    phase: Option<Phase>,
+    body: Vec<String>,
+}
+
+impl Owed {
+    pub fn phase_name(&self) -> String {
+        self.phase
+            .map_or("revise".to_owned(), |phase| phase.to_string())
+    }
+
+    /// Whether it ends its stage.
+    pub fn is_final(&self) -> bool {
+        self.phase.is_none_or(|phase| phase == Phase::Confirm)
+    }
+}
+
+impl SpecFile {
+    /// What `committed`, the text's earlier version, lacks. Of several stages, `current` names it.
+    pub fn owed(
+        &self,
+        committed: &Progress,
+        current: Option<Stage>,
+        policy: CommitPolicy,
+    ) -> Option<Owed> {
+        let owed = |record: &StageRecord| {
+            let old = committed.stage(record.stage);
+            let phase = match record.marker.ended() {
+                ended if ended > old.and_then(|old| old.marker.ended()) => ended,
+                _ if record.revision() > old.map_or(0, StageRecord::revision) => None,
+                _ => return None,
+            };
+            Some(Owed {
+                stage: record.stage,
+                phase,
+                body: Vec::new(),
+            })
+        };
+        let wanted = |owed: &Owed| {
+            policy == CommitPolicy::Phase || (policy == CommitPolicy::Stage && owed.is_final())
+        };
+        let all = self
+            .progress
+            .stages
+            .iter()
+            .filter(|record| !record.foreign)
+            .filter_map(owed)
+            .filter(wanted);
+        let mut latest = all.max_by_key(|owed| Some(owed.stage) == current)?;
+        let old = lines(committed);
+        latest.body = lines(&self.progress)
+            .into_iter()
+            .filter(|line| !old.contains(line))
+            .collect();
+        Some(latest)
+    }
+}
+
+/// Each decision, approach and summary of ours, as a line of a commit's body.
+fn lines(progress: &Progress) -> Vec<String> {
+    let mut lines = Vec::new();
+    for record in progress.stages.iter().filter(|record| !record.foreign) {
+        let decisions = record
+            .decisions
+            .iter()
+            .cloned()
+            .chain(record.approach.iter().map(Approach::to_decision));
+        let marked = |decision: Decision| format!("{decision} ({})", decision.origin);
+        lines.extend(
+            decisions.map(marked).chain(
+                record
+                    .summary
+                    .iter()
+                    .map(|summary| format!("Summary: {summary}")),
+            ),
+        );
+    }
+    // On one line and behind a dash, a user's words can be neither a trailer nor a comment.
+    let flat = |line: String| {
+        let words: Vec<_> = line
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| !word.is_empty())
+            .collect();
+        let line = words.join(" ");
+        line.char_indices().nth(MAX_LINE_CHARS).map_or_else(
+            || format!("- {line}"),
+            |(cut, _)| format!("- {}...", &line[..cut]),
+        )
+    };
+    lines.into_iter().map(flat).collect()
+}
+
+impl Project {
+    /// The spec as HEAD has it, or None if HEAD has no such file. One that cannot be read there
+    /// counts as blank.
+    pub fn committed(&self, repo: &Repo, file: &SpecFile) -> Option<Progress> {
+        let name = &file.spec.file;
+        let bytes = repo
+            .read(&repo.head_snapshot(), &self.real_path(name))
+            .ok()
+            .flatten()?;
+        Some(
+            encoding::decode(name, &bytes)
+                .and_then(|(text, _)| Progress::parse(name, &text))
+                .unwrap_or_default(),
+        )
+    }
+
+    /// Commits the spec's file, and the documents that we wrote for it.
+    pub fn commit(&self, repo: &Repo, file: &SpecFile, owed: &Owed) -> CommitOutcome {
+        let (name, stage, phase) = (&file.spec.name, owed.stage.to_string(), owed.phase_name());
+        let subject = self
+            .config
+            .git
+            .subject
+            .replace("{stage}", &stage)
+            .replace("{phase}", &phase)
+            .replace("{name}", name);
+        let body = owed.body.iter().map(|line| {
+            textwrap::fill(
+                line,
+                textwrap::Options::new(72)
+                    .subsequent_indent("  ")
+                    .break_words(false)
+                    .word_separator(textwrap::WordSeparator::AsciiSpace)
+                    .word_splitter(textwrap::WordSplitter::NoHyphenation),
+            )
+        });
+        let trailers = format!("Spec: {name}\nSpec-Stage: {stage}\nSpec-Phase: {phase}\n");
+        let parts = [subject, body.collect::<Vec<_>>().join("\n"), trailers];
+        let message = parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n");
+        let documents = file
+            .progress
+            .stages
+            .iter()
+            .filter_map(|record| Some(file.spec.document(record.stage.document()?)));
+        let ours = documents
+            .filter(|path| matches!(self.read(path), Ok(Some((text, _))) if is_generated(&text)));
+        let paths: Vec<_> = [file.spec.file.clone()]
+            .into_iter()
+            .chain(ours)
+            .map(|path| self.real_path(&path))
+            .collect();
+        repo.commit(&paths, &message)
+    }
+
+    /// Git knows a file behind a link only by the path that it really has.
+    fn real_path(&self, path: &str) -> String {
+        self.relative(&self.root.join(path))
+            .unwrap_or_else(|_| path.to_owned())
+    }
+}
