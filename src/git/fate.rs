@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Change, Repo, Snapshot};
+use super::{Change, CommitId, Repo, Snapshot};
 
 /// A file that was renamed more often than this is reported as gone.
 const MAX_RENAMES: usize = 16;
@@ -16,42 +16,52 @@ const MAX_PATHSPECS: usize = 200;
 /// The new name of each file that a change took away, or `None` if it was deleted.
 type Departures = HashMap<String, Option<String>>;
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fate {
+    /// The last commit that had it, unless that is HEAD.
+    pub last_seen: Option<CommitId>,
+    /// Its present name, if it was renamed once or several times.
+    pub moved_to: Option<String>,
+}
+
 impl Repo {
-    /// For each of `paths` that git once had, its present name if it was renamed, once or several
-    /// times. `pending` leads from HEAD to the files in which `exists` looks.
+    /// The fate of each of `paths` that git once had. `pending` leads from HEAD to the files in
+    /// which `exists` looks.
     pub fn fates(
         &self,
         paths: &BTreeSet<&str>,
         pending: &[Change],
         exists: impl Fn(&str) -> bool,
-    ) -> Departures {
-        let pending = departures(pending);
-        let mut commits: HashMap<String, Departures> = HashMap::new();
-        let mut fates = Departures::new();
+    ) -> HashMap<String, Fate> {
+        let pending = (None, departures(pending));
+        let mut commits = HashMap::new();
+        let mut fates = HashMap::new();
         // Each path, with the latest name that it is known to have had.
         let mut trails: Vec<_> = paths.iter().map(|&path| (path, path.to_owned())).collect();
         for _ in 0..MAX_RENAMES {
             let committed = trails
                 .iter()
                 .map(|(_, name)| name.as_str())
-                .filter(|name| !pending.contains_key(*name));
+                .filter(|name| !pending.1.contains_key(*name));
             let deleted_in = self.deletions(&committed.collect::<Vec<_>>());
             trails.retain_mut(|(path, name)| {
-                let step = match (pending.get(name), deleted_in.get(name)) {
-                    (Some(step), _) => step.clone(),
-                    (None, Some(commit)) => {
-                        let all = commits
-                            .entry(commit.clone())
-                            .or_insert_with(|| self.departures_in(commit));
-                        all.get(name).cloned().flatten()
-                    }
-                    (None, None) => return false,
+                let (parent, departures) = match deleted_in.get(name) {
+                    _ if pending.1.contains_key(name) => &pending,
+                    Some(commit) => commits
+                        .entry(commit.clone())
+                        .or_insert_with(|| self.departures_in(commit)),
+                    None => return false,
                 };
-                let arrived = step.clone().filter(|next| exists(next));
-                let goes_on = step.is_some() && arrived.is_none();
-                fates.insert((*path).to_owned(), arrived);
-                *name = step.unwrap_or_default();
-                goes_on
+                let fate = fates.entry((*path).to_owned()).or_insert_with(|| Fate {
+                    last_seen: parent.clone(),
+                    moved_to: None,
+                });
+                let Some(Some(next)) = departures.get(name) else {
+                    return false;
+                };
+                fate.moved_to = exists(next).then(|| next.clone());
+                name.clone_from(next);
+                fate.moved_to.is_none()
             });
         }
         fates
@@ -98,12 +108,14 @@ impl Repo {
         deletions
     }
 
-    fn departures_in(&self, commit: &str) -> Departures {
-        let at = |rev: &str| self.find_commit(rev).ok()?.map(Snapshot::Commit);
-        let changes = at(&format!("{commit}^"))
-            .zip(at(commit))
-            .and_then(|(from, to)| self.changes(&from, &to).ok());
-        departures(&changes.unwrap_or_default())
+    /// A commit's parent, and what the commit took away from it.
+    fn departures_in(&self, commit: &str) -> (Option<CommitId>, Departures) {
+        let parent = self.find_commit(&format!("{commit}^")).ok().flatten();
+        let to = Snapshot::Commit(CommitId(commit.to_owned()));
+        let changes = parent
+            .clone()
+            .and_then(|from| self.changes(&Snapshot::Commit(from), &to).ok());
+        (parent, departures(&changes.unwrap_or_default()))
     }
 }
 

@@ -27,6 +27,7 @@ use crate::error::{Error, Result};
 pub use blame::{Authored, Blame};
 pub use changes::{Change, ChangeKind};
 pub use commit::CommitOutcome;
+pub use fate::Fate;
 pub use history::PastCommit;
 pub use hook::{Advice, HookOutcome, HookReport};
 pub use journal::wait_until;

@@ -91,13 +91,9 @@ fn reads_right(repo: &Repo) {
     let fates = repo.fates(&["old", "moved", "nope"].into(), &pending, |path| {
         repo.root.join(path).exists()
     });
-    let moves = [("old", "new"), ("moved", "there")];
-    assert_eq!(
-        fates,
-        moves
-            .map(|(from, to)| (from.into(), Some(to.into())))
-            .into()
-    );
+    assert_eq!(fates["old"].moved_to.as_deref(), Some("new"));
+    assert_eq!(fates["moved"].moved_to.as_deref(), Some("there"));
+    assert_eq!(fates.get("nope"), None);
     assert!(repo.is_modified("a[b]/x") && repo.is_modified("untracked"));
     assert!(!repo.is_modified("new"));
 }

@@ -43,14 +43,21 @@ impl Id {
             && (self.suffix.is_none() || self == other)
     }
 
-    /// The id that this one is a numbered part of.
+    /// As the end of a range: `2.1 to 4` is short for `2.1 to 2.4`.
+    fn after(mut self, first: &Self) -> Self {
+        let shared = first.numbers.len().saturating_sub(self.numbers.len());
+        self.numbers
+            .splice(..0, first.numbers[..shared].iter().copied());
+        self
+    }
+
+    /// The id that this one is a part of.
     pub fn whole(&self) -> Option<Self> {
-        let (_, numbers) = self.numbers.split_last()?;
-        (!numbers.is_empty()).then(|| Self {
-            family: self.family.clone(),
-            numbers: numbers.to_vec(),
-            suffix: None,
-        })
+        let mut whole = self.clone();
+        if whole.suffix.take().is_none() {
+            whole.numbers.pop();
+        }
+        (!whole.numbers.is_empty()).then_some(whole)
     }
 }
 
@@ -199,6 +206,11 @@ impl IdSyntax {
             else {
                 break;
             };
+            let is_short = ends_range && written.starts_with(|c: char| c.is_ascii_digit());
+            let id = match mentions.last().filter(|_| is_short) {
+                Some(start) => id.after(&start.id),
+                None => id,
+            };
             end = next + written.len();
             mentions.push(Mention {
                 id,
@@ -257,7 +269,10 @@ fn standing(before: &str, label: &str, after: &str) -> (bool, bool) {
     let closed = after.is_empty() || after.starts_with([')', ']', '|', '）', '.', '。']);
     let labelled = before.ends_with([':', '：']) || label.contains([':', '：']);
     let cited = if labelled {
-        closed || label.is_empty() || after.starts_with(['(', '/', ','])
+        // A plain number may be a quantity, as in `memory requirements: 512 MB`.
+        closed
+            || label.is_empty()
+            || (after.starts_with(['(', '/', ',']) && !label.starts_with(char::is_lowercase))
     } else {
         closed && before.ends_with(['(', '[', '|', '（'])
     };
@@ -272,11 +287,7 @@ impl Mention {
             .rfind(|c: char| !c.is_ascii_digit() && c != '.')
             .map_or(0, |at| at + 1);
         let first = Id::new(&self.id.family, &first[start..]);
-        let mut last = Id::new(&self.id.family, last);
-        // `2.1-4` is short for `2.1-2.4`.
-        let shared = first.numbers.len().saturating_sub(last.numbers.len());
-        last.numbers
-            .splice(..0, first.numbers[..shared].iter().copied());
+        let last = Id::new(&self.id.family, last).after(&first);
         (!first.numbers.is_empty()).then_some((first, last))
     }
 }
@@ -309,6 +320,7 @@ mod tests {
             ("Check AC-1.1/1.2 as spec 6 says of FR-9", "AC1.1 AC1.2 FR9"),
             ("Validates: Requirements 2.3, 4", "2.3! 4!"),
             ("Requirements: Requirement 2, Requirement 3.1", "2! 3.1!"),
+            ("(FR-011-201..210)", "FR11.201! ..FR11.210!"),
             ("Memory requirements: 512 MB", "512"),
             ("USB3, UTF-8 and FRESH-1", ""),
         ] {

@@ -19,6 +19,7 @@ pub struct Vocabulary {
 #[derive(Deserialize)]
 pub struct Words {
     pub task_prefixes: Vec<String>,
+    pub cross_cutting: Vec<String>,
     pub everything: Phrases,
     pub inline_tests: Phrases,
     families: BTreeMap<String, Kind>,
@@ -31,6 +32,7 @@ pub struct Words {
 #[derive(Deserialize)]
 pub struct Placeholder {
     pub markers: Phrases,
+    pub values: Vec<String>,
     pub after: Vec<String>,
     pub before: Vec<String>,
     pub phrases: Phrases,
@@ -52,6 +54,9 @@ pub struct Questions {
 
 #[derive(Deserialize)]
 pub struct Paths {
+    pub transient: Vec<String>,
+    pub data: Vec<String>,
+    pub changed: Phrases,
     pub planned: Phrases,
     pub unwanted: Phrases,
 }

@@ -68,10 +68,9 @@ pub fn why(project: &Project, given: &Path) -> Result<Why> {
     let version = Version::on_disk(project);
     let (mut specs, mut warnings) = (Vec::new(), Vec::new());
     for home in version.homes()? {
-        if let Some(spec) = Spec::read(&version, &home, &vocabulary) {
-            warnings.extend(unread(&spec));
-            specs.extend(target.bearing(&spec));
-        }
+        let spec = Spec::read(&version, &home, &vocabulary);
+        warnings.extend(unread(&spec));
+        specs.extend(target.bearing(&spec));
     }
     if specs.is_empty() && project.root.join(&path).symlink_metadata().is_err() {
         return Err(

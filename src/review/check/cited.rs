@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::finding::MAX_PER_BLOCK;
 use crate::document::FactLine;
-use crate::review::home::{Role, is_document};
+use crate::review::home::{Format, Role, is_document};
 use crate::review::item::{Item, Kind};
 use crate::review::read::{Block, Document, Shape, Spec};
 use crate::review::vocabulary::{Words, prose};
@@ -13,9 +13,11 @@ use crate::review::vocabulary::{Words, prose};
 pub enum Claim {
     /// The evidence of a fact.
     Fact,
-    /// Cited with a line, or listed as a file to change.
+    /// One of our documents cites it with a line, or lists it as a file to change.
     Exists,
-    /// It may be an example, or a file of a user's machine. It is missing only if git once had it.
+    /// Another tool's document does. The path may start from some other folder than the root.
+    Likely,
+    /// It may be an example, or a file on a user's machine. It is missing only if git saw it go.
     Mention,
 }
 
@@ -29,47 +31,67 @@ pub struct Cited<'s> {
     pub block: &'s Block,
 }
 
-/// In the order of the spec, without the files that it plans to create or to remove.
+/// In the order of the spec, without the files that it means to be gone.
 pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
-    let is_built = spec.is_built();
-    let (mut cited, mut excused) = (Vec::new(), HashSet::new());
-    for document in spec.sound().filter(|document| {
+    let words = &words.paths;
+    let (mut cited, mut planned, mut unwanted) = (Vec::new(), HashSet::new(), HashSet::new());
+    let is_main = |document: &&Document| {
         document.role != Role::Notes || is_document(spec.home.file(&document.path))
-    }) {
+    };
+    for document in spec.sound().filter(is_main) {
         let is_ours = document.basis().is_some();
         for (block, item) in document.prose() {
-            if item.kind == Kind::Fact {
-                cited.extend(of_fact(document, block));
-                continue;
-            }
-            // A guard names patterns, and the rest of a progress file is another tool's log.
-            let is_log = document.role == Role::Progress && item.kind == Kind::Text;
-            let found = if is_log || item.kind == Kind::Guard {
-                Vec::new()
-            } else {
-                in_text(document, block, item, is_ours)
+            let found = match item.kind {
+                Kind::Fact => of_fact(document, block),
+                // A guard names patterns, and the rest of a progress file is another tool's log.
+                Kind::Guard | Kind::Text if document.role == Role::Progress => continue,
+                _ => in_text(document, block, item, is_ours),
             };
             if found.is_empty() {
                 continue;
             }
             let said = [prose(&block.text), heading_of(document, block, item)].join(" ");
-            let plans = words.paths.planned.is_in(&said);
-            let is_excused =
-                words.paths.unwanted.is_in(&said) || (plans && !is_built && !item.done);
+            // Our own lists mark each planned file, so their other words need no guessing at.
+            let is_new = block.text.contains("(new)");
+            let (plans, removes, changes) = (
+                words.planned.is_in(&said),
+                words.unwanted.is_in(&said),
+                words.changed.is_in(&said),
+            );
             for mut one in found {
-                // Our own documents mark each planned file.
-                let is_new = block.text.contains("(new)");
-                if (is_ours && is_new && !is_built) || (!is_ours && is_excused) {
-                    excused.insert(one.path.clone());
-                }
-                if is_new || (plans && !is_ours) {
-                    one.claim = Claim::Mention;
+                let is_firm = one.claim <= Claim::Exists;
+                planned
+                    .extend((is_new || (plans && !is_firm && !is_ours)).then(|| one.path.clone()));
+                unwanted.extend((removes && !is_firm).then(|| one.path.clone()));
+                let is_code = !words
+                    .data
+                    .iter()
+                    .any(|extension| one.path.ends_with(extension.as_str()));
+                let is_listed = changes && block.text.starts_with(&format!("`{}`", one.written));
+                // A ticked task and an OpenSpec capability speak of the code as it is.
+                let is_present = item.done || spec.home.format == Format::OpenSpecCapability;
+                if one.claim == Claim::Mention && is_code && (is_listed || is_present) {
+                    one.claim = Claim::Likely;
                 }
                 cited.push(one);
             }
         }
     }
-    cited.retain(|one| one.claim == Claim::Fact || !excused.contains(&one.path));
+    for one in cited
+        .iter_mut()
+        .filter(|one| one.claim != Claim::Fact && planned.contains(&one.path))
+    {
+        one.claim = Claim::Mention;
+    }
+    let is_transient = |path: &str| {
+        words
+            .transient
+            .iter()
+            .any(|folder| path.contains(folder.as_str()))
+    };
+    cited.retain(|one| {
+        one.claim == Claim::Fact || !(unwanted.contains(&one.path) || is_transient(&one.path))
+    });
     cited
 }
 
@@ -129,17 +151,16 @@ fn in_text<'s>(
         && document.role == Role::Design
         && matches!(block.shape, Shape::Item(_) | Shape::Row);
     let mut cited = Vec::new();
-    let mut cite = |text: &'s str, base: &str, is_firm: bool| {
+    let mut cite = |text: &'s str, base: &str, is_listed: bool| {
         let (written, has_line) = without_line(text);
-        let is_firm = is_firm || (has_line && is_ours);
+        let claim = match (is_listed || has_line, is_ours) {
+            (true, true) => Claim::Exists,
+            (true, false) => Claim::Likely,
+            (false, _) => Claim::Mention,
+        };
         if let Some(path) = from_root(base, written)
-            .filter(|_| is_file_name(written) && (is_firm || written.contains('/')))
+            .filter(|_| is_file_name(written) && (claim == Claim::Exists || written.contains('/')))
         {
-            let claim = if is_firm {
-                Claim::Exists
-            } else {
-                Claim::Mention
-            };
             cited.push(Cited {
                 path,
                 written,

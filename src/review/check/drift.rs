@@ -7,11 +7,11 @@ use super::facts::{Probe, RecordedFact};
 use super::fix::Repair;
 use super::{Context, Finding, Place, Rule};
 use crate::error::Result;
-use crate::git::Snapshot;
+use crate::git::{Fate, Snapshot};
 use crate::review::read::Spec;
 
 /// A finished spec with more missing files than this is reported once, as one to close.
-const MAX_FOR_FINISHED: usize = 3;
+const MAX_FOR_FINISHED: usize = 2;
 
 /// What may have drifted, in all the specs read so far.
 #[derive(Default)]
@@ -92,13 +92,11 @@ impl Suspects {
             finished,
         } in self.0
         {
-            absent.retain(|one| {
-                context.wants(Rule::MissingPath)
-                    && (one.claim != Claim::Mention || fates.contains_key(&one.path))
-            });
+            absent
+                .retain(|one| context.wants(Rule::MissingPath) && one.is_missing(context, &fates));
             let mut gone: HashMap<usize, HashMap<&str, Option<&String>>> = HashMap::new();
             for one in &absent {
-                let moved_to = fates.get(&one.path).and_then(Option::as_ref);
+                let moved_to = fates.get(&one.path).and_then(|fate| fate.moved_to.as_ref());
                 match (one.claim, moved_to) {
                     (Claim::Fact, _) => drop(
                         gone.entry(one.line)
@@ -131,8 +129,28 @@ impl Suspects {
     }
 }
 
-/// For each path that git once had, its present name if it has one.
-type Fates = HashMap<String, Option<String>>;
+impl Absent {
+    fn is_missing(&self, context: &Context, fates: &Fates) -> bool {
+        // A file that had gone before the document was written is not what the document means.
+        let left_it_behind = |fate: &Fate| match (context.repo, &fate.last_seen) {
+            (Some(repo), Some(commit)) => repo.object_id(commit, &self.place.path).is_some(),
+            _ => true,
+        };
+        let has_folder = || {
+            self.path
+                .rsplit_once('/')
+                .is_some_and(|(folder, _)| context.version.has(folder).unwrap_or(false))
+        };
+        match (self.claim, fates.get(&self.path)) {
+            (Claim::Fact | Claim::Exists, _) => true,
+            (_, Some(fate)) => left_it_behind(fate),
+            (Claim::Likely, None) => has_folder(),
+            (Claim::Mention, None) => false,
+        }
+    }
+}
+
+type Fates = HashMap<String, Fate>;
 
 fn fates(context: &Context, paths: &BTreeSet<&str>) -> Result<Fates> {
     let Some(repo) = context.repo.filter(|_| !paths.is_empty()) else {
@@ -177,7 +195,7 @@ fn missing(absent: Vec<Absent>, finished: Option<String>, fates: &Fates) -> Vec<
     let finding = |Absent {
                        path, claim, place, ..
                    }| {
-        let (what, hint) = match (fates.get(&path), claim) {
+        let (what, hint) = match (fates.get(&path).map(|fate| &fate.moved_to), claim) {
             (Some(Some(to)), _) => (
                 format!("was renamed to `{to}`"),
                 "Run `spec check --fix` to follow it.",

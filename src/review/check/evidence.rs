@@ -53,9 +53,10 @@ fn lines(context: &Context, version: &Version, homes: &BTreeSet<Home>) -> Result
     let mut index = String::new();
     for home in homes {
         let vocabulary = context.vocabulary()?;
-        let Some(spec) = Spec::read(version, home, vocabulary).filter(Spec::is_active) else {
+        let spec = Spec::read(version, home, vocabulary);
+        if !spec.is_active() {
             continue;
-        };
+        }
         let mut seen = HashSet::new();
         for cited in cited::paths(&spec, &vocabulary.words) {
             let sign = if cited.claim == Claim::Fact {

@@ -78,8 +78,7 @@ pub fn check(context: &Context, work: &Work, bindings: &[Binding]) -> Result<Vec
         .cloned()
         .collect();
     if let (Some(fence), Ok(inside)) = (fences.clone().next(), PathSet::new(&room)) {
-        let why = format!("outside `{}`", room.join("`, `"));
-        findings.extend(by_path(&edits, fence, &why, |path| !inside.contains(path))?);
+        findings.extend(by_path(&edits, fence, |path| !inside.contains(path))?);
     }
     let mut seen = HashSet::new();
     for binding in bindings
@@ -89,12 +88,7 @@ pub fn check(context: &Context, work: &Work, bindings: &[Binding]) -> Result<Vec
         match &binding.guard {
             Guard::LeaveAlone(patterns) => {
                 if let Ok(kept) = PathSet::new(patterns) {
-                    findings.extend(by_path(
-                        &edits,
-                        binding,
-                        "that is to be left alone",
-                        |path| kept.contains(path),
-                    )?);
+                    findings.extend(by_path(&edits, binding, |path| kept.contains(path))?);
                 }
             }
             Guard::StayWithin(_) => {}
@@ -109,10 +103,8 @@ pub fn check(context: &Context, work: &Work, bindings: &[Binding]) -> Result<Vec
 impl Binding {
     fn broken(&self, place: Place, what: &str, mend: &str) -> Finding {
         let message = format!(
-            "{what} ({}, {}:{})",
-            self.guard.name(),
-            self.place.path,
-            self.place.line
+            "{what}, against \"{}\" at {}:{}",
+            self.guard, self.place.path, self.place.line
         );
         let hint = format!(
             "{mend} If the decision has changed, change the guard too, so that a reviewer sees it."
@@ -124,7 +116,6 @@ impl Binding {
 fn by_path(
     edits: &[Edit],
     binding: &Binding,
-    why: &str,
     is_forbidden: impl Fn(&str) -> bool,
 ) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
@@ -134,7 +125,7 @@ fn by_path(
         };
         let text = edit.text()?;
         if let Some(place) = edit.place(&text, edit.first_line(&text)?, "") {
-            let what = format!("{} `{path}`, a file {why}", edit.verb(path));
+            let what = format!("{} `{path}`", edit.verb(path));
             findings.push(binding.broken(place, &what, "Undo that change."));
         }
     }

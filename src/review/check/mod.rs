@@ -114,11 +114,7 @@ fn run(
     let mut drift = drift::Suspects::default();
     let mut guards = Vec::new();
     for (home, interest) in scope::select(&context, request, &mut report.findings)? {
-        let Some(mut spec) = Spec::read(&context.version, &home, context.vocabulary()?) else {
-            continue;
-        };
-        report.checked += 1;
-        let mut notes = Notes(&mut report.findings);
+        let mut spec = Spec::read(&context.version, &home, context.vocabulary()?);
         if interest.binds {
             let found = guards::of(&context, &mut spec)?;
             report
@@ -126,6 +122,8 @@ fn run(
                 .extend((!found.is_empty()).then(|| home.name().to_owned()));
             guards.extend(found);
         }
+        report.checked += usize::from(spec.exists());
+        let mut notes = Notes(&mut report.findings);
         if interest.binds || interest.whole {
             structure::legibility(&spec, &mut notes);
         }

@@ -1,6 +1,6 @@
 //! `unknown-reference` and `uncovered-requirement`: the two directions of tracing.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use regex::Regex;
@@ -12,6 +12,15 @@ use crate::review::id::{Id, Mention};
 use crate::review::item::{Item, Kind};
 use crate::review::read::{Block, Document, Spec};
 use crate::review::vocabulary::{Vocabulary, prose};
+
+/// The families that Kiro and Spec Kit define by a heading in words, which may be in any language.
+const HEADINGS: [&str; 2] = ["", "US"];
+
+/// A finished spec with more uncited requirements than this gets one finding for them all.
+const MAX_FOR_FINISHED: usize = 2;
+
+/// How often one unknown id is reported in one document.
+const MAX_PER_ID: usize = 3;
 
 pub fn check(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
     let sources: Vec<_> = spec
@@ -35,7 +44,51 @@ pub fn check(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
     }
     let mut plans = spec.sound().filter(|document| document.role == Role::Tasks);
     if let Some(plan) = plans.next().filter(|_| spec.is_active()) {
-        trace.uncovered(plan.basis().is_some(), notes);
+        report_uncovered(
+            &trace.uncovered(plan.basis().is_some()),
+            spec.is_built(),
+            notes,
+        );
+    }
+}
+
+fn report_uncovered(uncovered: &[&Defined], is_built: bool, notes: &mut Notes) {
+    let is_heard = |it: &&&Defined| {
+        !it.document
+            .silences
+            .covers(Rule::UncoveredRequirement, it.item.line)
+    };
+    let uncovered: Vec<_> = uncovered.iter().filter(is_heard).collect();
+    let size = if is_built && uncovered.len() > MAX_FOR_FINISHED {
+        uncovered.len()
+    } else {
+        1
+    };
+    for group in uncovered.chunks(size) {
+        let names: Vec<_> = group
+            .iter()
+            .map(|it| format!("`{}`", it.item.name))
+            .collect();
+        let (message, hint) = match is_built {
+            true => (
+                format!("every task is done, and none cites {}", names.join(", ")),
+                "Check that it was built, and cite it in the task that did the work.",
+            ),
+            false => (
+                format!("no task cites {}", names.join(", ")),
+                "Add a task for it, or cite it in the task that does the work.",
+            ),
+        };
+        let Defined { document, item, .. } = group[0];
+        notes.add(
+            document,
+            Finding::new(
+                Rule::UncoveredRequirement,
+                Place::at(document, item.line),
+                message,
+                hint,
+            ),
+        );
     }
 }
 
@@ -55,6 +108,8 @@ struct Trace<'s> {
     /// Families that the requirements use in a form that is not read.
     unread_families: HashSet<String>,
     label: Option<Regex>,
+    /// How often each document has cited each unknown id.
+    reported: HashMap<(String, Id), usize>,
     /// The slices of `defined` that tasks name.
     covered: Vec<Range<usize>>,
     /// The families that tasks cite as a habit, with a label and a colon.
@@ -93,6 +148,7 @@ impl<'s> Trace<'s> {
                 .filter_map(|unread| unread.id.as_ref())
                 .collect(),
             unread_families: HashSet::new(),
+            reported: HashMap::new(),
             covered: Vec::new(),
             traced: HashSet::new(),
             links: Vec::new(),
@@ -105,7 +161,7 @@ impl<'s> Trace<'s> {
             .flat_map(|(block, _)| vocabulary.ids.mentions(&prose(&block.text), None))
             .map(|mention| mention.id.family);
         trace.unread_families = used
-            .chain([String::new()])
+            .chain(HEADINGS.map(str::to_owned))
             .filter(|family| trace.family(family).is_empty())
             .collect();
         trace
@@ -217,6 +273,15 @@ impl<'s> Trace<'s> {
             return;
         }
         let known = &self.defined[self.family(family)];
+        let times = self
+            .reported
+            .entry((document.path.clone(), mention.id.clone()))
+            .or_default();
+        *times += 1;
+        // In brackets, an id of a family that this spec lacks is some other numbering.
+        if *times > MAX_PER_ID || (known.is_empty() && !mention.labelled) {
+            return;
+        }
         let hint = match (known.first(), known.last()) {
             (Some(first), Some(last)) if known.len() > 1 => {
                 format!(
@@ -239,7 +304,7 @@ impl<'s> Trace<'s> {
 
     /// Only where tasks cite requirements at all: Spec Kit's name user stories instead. Our own
     /// plans always do.
-    fn uncovered(&self, is_ours: bool, notes: &mut Notes) {
+    fn uncovered(&self, is_ours: bool) -> Vec<&Defined<'s>> {
         // How many of the items before each place are named, which answers for any slice at once.
         let mut opened = vec![0_isize; self.defined.len() + 1];
         for slice in self.covered.iter().filter(|slice| !slice.is_empty()) {
@@ -278,27 +343,16 @@ impl<'s> Trace<'s> {
         } else {
             Kind::Story
         };
-        for Defined { id, item, document } in &self.defined {
-            let is_covered = reached.contains(id) || self.find(id).is_some_and(any);
-            if item.kind == kind && !is_covered && is_traced(&id.family) {
-                let cited = if id.family.is_empty() {
-                    item.name.trim_start_matches(|c: char| !c.is_ascii_digit())
-                } else {
-                    &item.name
-                };
-                let hint =
-                    format!("Add a task for it, or add `{cited}` to the task that does the work.");
-                let message = format!("no task cites `{}`", item.name);
-                notes.add(
-                    document,
-                    Finding::new(
-                        Rule::UncoveredRequirement,
-                        Place::at(document, item.line),
-                        message,
-                        hint,
-                    ),
-                );
-            }
-        }
+        let needs_task = |it: &&Defined| {
+            let is_exempt = !is_ours && self.vocabulary.words.cross_cutting.contains(&it.id.family);
+            it.item.kind == kind && is_traced(&it.id.family) && !is_exempt
+        };
+        let is_covered =
+            |it: &&Defined| reached.contains(it.id) || self.find(it.id).is_some_and(any);
+        self.defined
+            .iter()
+            .filter(needs_task)
+            .filter(|it| !is_covered(it))
+            .collect()
     }
 }

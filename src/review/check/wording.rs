@@ -84,6 +84,10 @@ fn is_marker(text: &str, at: &Range<usize>, words: &Placeholder) -> bool {
         |word: &str, list: &[String]| list.iter().any(|other| other.eq_ignore_ascii_case(word));
     let is_capitals =
         |word: &str| word.len() > 2 && word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    // In Spanish, TODO is a word.
+    let in_a_sentence = before.ends_with(char::is_alphabetic)
+        && after.starts_with(char::is_lowercase)
+        && !is_among(&text[at.clone()], &words.values);
     let after = after.trim_end_matches([',', '.', ')']);
     // `TODO, DOING, DONE` are names of states.
     let in_a_list = (text[at.end..].starts_with(',') && is_capitals(after))
@@ -94,6 +98,7 @@ fn is_marker(text: &str, at: &Range<usize>, words: &Placeholder) -> bool {
     !(text[at.clone()].contains(char::is_lowercase)
         || in_a_list
         || in_a_name
+        || in_a_sentence
         || is_among(before, &words.after)
         || is_among(after, &words.before))
 }

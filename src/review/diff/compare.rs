@@ -104,6 +104,15 @@ pub fn files(old: Option<Side>, new: Option<Side>, warnings: &mut Vec<String>) -
             changes: &mut changes,
         };
         comparison.siblings([None, None], None);
+        // A heading with nothing but items below it says nothing of its own in a file that is new
+        // or gone, nor in a progress file, which gains one with each stage.
+        if documents
+            .iter()
+            .any(|side| side.is_none_or(|side| side.progress.is_some()))
+        {
+            let is_bare = |change: &Change| matches!((&change.before, &change.after), (None, Some(only)) | (Some(only), None) if *only == change.id);
+            changes.retain(|change| change.kind != Kind::Text || !is_bare(change));
+        }
     }
     for value in changes
         .iter_mut()

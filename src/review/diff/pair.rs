@@ -33,7 +33,13 @@ pub fn pairs<'d>(old: Vec<Entry<'d>>, new: Vec<Entry<'d>>) -> Vec<Pair<'d>> {
             .then(|| (item.kind, &item.scope, body(item)))
     });
     pairing.by_likeness(|old, new| old.name == new.name);
-    pairing.by(|item| (!item.name.is_empty()).then_some((item.kind, &item.scope, &item.name)));
+    pairing.by(|item| {
+        (!item.name.is_empty() || item.kind == Kind::Goal).then_some((
+            item.kind,
+            &item.scope,
+            &item.name,
+        ))
+    });
     pairing.by_likeness(|old, _| may_be_renamed(old));
     let removed = pairing
         .old

@@ -70,7 +70,7 @@ pub fn blocks(name: &str, source: &str, stands_alone: &dyn Fn(&str) -> bool) -> 
     let span = 0..outline::body_start(source);
     let text = source[span.clone()]
         .trim_matches(['\u{FEFF}', '-', '+', ' ', '\r', '\n'])
-        .to_owned();
+        .replace('\u{A0}', " ");
     let front_matter = outline::Block {
         kind: Kind::Code,
         text,

@@ -59,17 +59,22 @@ impl Grammar<'_> {
         let (label, rest) = heading.split_at(heading.find(|c: char| c.is_ascii_digit())?);
         let (number, rest) = self.vocabulary.ids.number(rest)?;
         let word = label.trim_end();
-        // Kiro translates its keyword, and has no other numbered headings.
-        let translated = self.format == Format::Kiro
-            && !word.is_empty()
-            && word.chars().all(char::is_alphabetic)
+        // Both keywords get translated. Spec Kit's heading can still be told by its priority.
+        let is_words = !word.is_empty()
+            && word.chars().all(|c| c.is_alphabetic() || c == ' ')
             && self.vocabulary.ids.opening(heading).is_none();
-        let (kind, family) = if word.eq_ignore_ascii_case("user story") {
-            (Kind::Story, "US")
-        } else if word.eq_ignore_ascii_case("requirement") || translated {
-            (Kind::Requirement, "")
-        } else {
-            return None;
+        let has_priority = || {
+            let level = rest
+                .rsplit_once('P')
+                .and_then(|(_, end)| end.strip_prefix(|c: char| c.is_ascii_digit()));
+            level.is_some_and(|end| end.starts_with([')', '）']))
+        };
+        let (kind, family) = match self.format {
+            _ if word.eq_ignore_ascii_case("user story") => (Kind::Story, "US"),
+            _ if word.eq_ignore_ascii_case("requirement") => (Kind::Requirement, ""),
+            Format::Kiro if is_words && !word.contains(' ') => (Kind::Requirement, ""),
+            Format::Plain if is_words && has_priority() => (Kind::Story, "US"),
+            _ => return None,
         };
         let name = format!("{label}{number}");
         Some(Definition::new(

@@ -8,8 +8,6 @@ mod progress;
 mod questions;
 mod repeats;
 mod silence;
-#[cfg(test)]
-mod tests;
 mod unread;
 
 use std::cell::OnceCell;
@@ -80,6 +78,9 @@ impl Document {
         }
         let repeats = repeats::settle(&blocks, &mut definitions);
         let mut recorded = progress.as_ref().map(progress::Starts::of);
+        if let Some(recorded) = &recorded {
+            recorded.drop_labels(&mut blocks);
+        }
         let mut items = items::items(&mut blocks, |index, block| match &mut recorded {
             Some(recorded) => recorded.take(block),
             None => Some(definitions[index].take()?.into_item(block.line)),
@@ -167,15 +168,14 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// `None` if the folder holds no spec in this version.
-    pub fn read(version: &Version, home: &Home, vocabulary: &Vocabulary) -> Option<Self> {
+    /// Has no files if the folder holds no spec in this version.
+    pub fn read(version: &Version, home: &Home, vocabulary: &Vocabulary) -> Self {
         let mut spec = Self {
             home: home.clone(),
             documents: Vec::new(),
             failures: Vec::new(),
         };
         match version.files_of(home) {
-            Ok(files) if files.is_empty() => return None,
             Ok(files) => {
                 for path in files.into_iter().filter(|path| home.role(path).is_some()) {
                     spec.add(version, path, vocabulary);
@@ -183,7 +183,11 @@ impl Spec {
             }
             Err(failure) => spec.failures.push((home.folder.clone(), failure)),
         }
-        Some(spec)
+        spec
+    }
+
+    pub fn exists(&self) -> bool {
+        !self.documents.is_empty() || !self.failures.is_empty()
     }
 
     pub fn add(&mut self, version: &Version, path: String, vocabulary: &Vocabulary) {

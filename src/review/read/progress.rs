@@ -34,6 +34,24 @@ impl Starts {
         }
     }
 
+    /// `Guards:` above a list only says what the items below it are.
+    pub fn drop_labels(&self, blocks: &mut [Block]) {
+        for index in 1..blocks.len() {
+            let heads_items = self
+                .by_line
+                .get(&blocks[index].line)
+                .is_some_and(|item| item.kind > Kind::Approach);
+            let label = &mut blocks[index - 1];
+            if heads_items
+                && label.shape == Shape::Paragraph
+                && label.text.ends_with(':')
+                && label.text.split(' ').count() <= 3
+            {
+                label.text.clear();
+            }
+        }
+    }
+
     pub fn take(&mut self, block: &Block) -> Option<Item> {
         if block.shape == Shape::Paragraph && self.goal.pop_if(|goal| *goal == block.text).is_some()
         {

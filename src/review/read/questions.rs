@@ -44,7 +44,9 @@ pub fn find(blocks: &[Block], items: &mut [Item], role: Role, words: &Questions)
                 .any(|block| words.answered.is_in(&block.text));
             !(answered || ticked == Some(true) || text.starts_with("~~") || words.none.starts(text))
         };
-        let (text, listed) = match marked(&block.text, item.kind).filter(|_| role != Role::Notes) {
+        let (text, listed) = match marked(&block.text, item.kind)
+            .filter(|text| role != Role::Notes && !words.none.starts(text))
+        {
             Some(text) => (text, false),
             None if is_entry && item.kind == Kind::OpenQuestion => (block.text.as_str(), false),
             None if is_entry && section.1 && is_open() => (block.checkbox().1, true),

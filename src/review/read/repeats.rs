@@ -3,7 +3,7 @@
 //! Documents repeat their ids in summaries, traceability tables and sections of detail. Those
 //! differ from the definitions in form, or repeat a whole list, and neither sign needs English.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::blocks::{Block, Shape};
 use super::definition::Definition;
@@ -28,6 +28,7 @@ struct Key {
 
 /// Takes away the definitions that only list an id again, and gives those that clash.
 pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<Repeat> {
+    keep_one_keyword(definitions);
     let (keys, sections) = keys(blocks, definitions);
     let mut firsts: HashMap<&Key, usize> = HashMap::new();
     for marked in [true, false] {
@@ -66,6 +67,30 @@ pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<R
         }
     }
     repeats
+}
+
+/// A translated `Requirement 2` looks like a `Phase 2`. Of such words in one document, the format's
+/// own is meant, or else the most frequent.
+fn keep_one_keyword(definitions: &mut [Option<Definition>]) {
+    let keyword = |found: &Definition| {
+        let is_numbered = found.kind == Kind::Requirement && found.id.as_ref()?.family.is_empty();
+        let word = found.name.split(|c: char| c.is_ascii_digit()).next()?;
+        is_numbered.then(|| word.trim().to_lowercase())
+    };
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for word in definitions.iter().flatten().filter_map(keyword) {
+        *counts.entry(word).or_default() += 1;
+    }
+    let meant = counts
+        .into_iter()
+        .max_by_key(|(word, count)| (word == "requirement", *count));
+    for slot in definitions {
+        slot.take_if(|found| {
+            keyword(found)
+                .zip(meant.as_ref())
+                .is_some_and(|(word, (meant, _))| word != *meant)
+        });
+    }
 }
 
 /// The key of each definition that must be unique, and each block's chapter.

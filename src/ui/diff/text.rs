@@ -1,7 +1,7 @@
-//! For a terminal. Changed words carry git's `[-old-]{+new+}` marks, so they show without colour.
+//! For a terminal. In running text, git's `[-old-]{+new+}` marks show changes without colour.
 
 use super::{ATTENTION, Entry, concerns, others, summary};
-use crate::review::diff::{Diff, Mark, Verb};
+use crate::review::diff::{Diff, Kind, Mark, Verb};
 use crate::ui::{Page, Tone};
 
 pub fn text<'p>(page: &'p mut Page, diff: &Diff) -> &'p Page {
@@ -44,11 +44,34 @@ fn show(page: &mut Page, entry: &Entry, place: &str) {
         page.put(Tone::Strong, name);
     }
     page.put(Tone::Faint, format!("  ({place})")).end();
-    if entry.value.is_empty() {
-        return;
+    if entry.change.verb == Verb::Changed && entry.change.kind <= Kind::Fact {
+        // Answers are short, and read best whole.
+        side(
+            page,
+            "      was: ",
+            &entry.value,
+            (Mark::Removed, Tone::Error),
+        );
+        side(page, "      now: ", &entry.value, (Mark::Added, Tone::Good));
+    } else if !entry.value.is_empty() {
+        inline(page, &entry.value);
     }
+}
+
+fn side(page: &mut Page, lead: &str, runs: &[(Mark, String)], (own, tone): (Mark, Tone)) {
+    page.put(Tone::Faint, lead).hang();
+    for (mark, words) in runs
+        .iter()
+        .filter(|(mark, _)| [own, Mark::Same].contains(mark))
+    {
+        page.put(if *mark == own { tone } else { Tone::Plain }, words);
+    }
+    page.end();
+}
+
+fn inline(page: &mut Page, runs: &[(Mark, String)]) {
     page.put(Tone::Plain, "      ").hang();
-    for (mark, words) in &entry.value {
+    for (mark, words) in runs {
         match mark {
             Mark::Same => page.put(Tone::Plain, words),
             Mark::Removed => page.put(Tone::Error, format!("[-{words}-]")),
