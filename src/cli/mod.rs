@@ -2,8 +2,8 @@
 //!
 //! Flags, the environment and settings become plain values here. Nothing below reads them.
 
-mod close;
 mod check;
+mod close;
 mod completions;
 mod diff;
 mod facts;

@@ -174,3 +174,6 @@ fn seeded() -> proptest::test_runner::Config {
         ..Default::default()
     }
 }
+
+#[cfg(test)]
+mod tests;

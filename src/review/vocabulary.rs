@@ -151,9 +151,6 @@ mod tests {
         let phrases = Phrases::try_from(vec!["fast".to_owned(), "[date]".to_owned()]).unwrap();
         let found = |text| phrases.find(&prose(text)).collect::<Vec<_>>();
         assert_eq!(found("Fast, “é” on[DATE]"), [0..4, 17..23]);
-        assert_eq!(
-            found("breakfast, --fast, `fast`, \"fast\" and ~~fast~~"),
-            []
-        );
+        assert!(found("breakfast, --fast, `fast`, \"fast\" and ~~fast~~").is_empty());
     }
 }

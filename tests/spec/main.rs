@@ -1,14 +1,26 @@
 //! Drives the real `spec` binary in real git repositories.
 #![allow(clippy::unwrap_used)]
 
+mod catalog;
 mod check;
+mod commits;
+mod crashes;
 mod diff;
+mod documents;
 mod drift;
+mod facts;
+mod find;
 mod findings;
 mod formats;
 mod guards;
 mod hook;
 mod hostile_specs;
 mod init;
+mod interview;
 mod manual;
+mod model;
+mod paths;
+mod robust;
 mod sandbox;
+mod setups;
+mod why;

@@ -81,7 +81,10 @@ pub fn topic_label(topic: &str) -> String {
 
 /// The topic that a heading names.
 pub fn topic_id(label: &str) -> String {
-    match TOPICS.iter().find(|(_, known)| known.eq_ignore_ascii_case(label)) {
+    match TOPICS
+        .iter()
+        .find(|(_, known)| known.eq_ignore_ascii_case(label))
+    {
         Some((id, _)) => (*id).to_owned(),
         None => label.to_lowercase().replace(' ', "-"),
     }

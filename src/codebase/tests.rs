@@ -1,0 +1,138 @@
+//! The parts of a survey that no command prints whole.
+
+use std::fs;
+
+use proptest::prelude::*;
+
+use super::*;
+
+fn survey(files: &[(&str, &str)], query: &Query) -> Survey {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let codebase = Codebase::new(
+        folder.path(),
+        None,
+        &Config::default(),
+        &Templates::default(),
+    );
+    codebase.unwrap().survey(query).unwrap()
+}
+
+fn usage(files: &[(&str, &str)], terms: &[&str]) -> Usage {
+    let query = Query {
+        searches: vec![terms.iter().map(|term| (*term).to_owned()).collect()],
+        ..Query::default()
+    };
+    survey(files, &query).usages.remove(0)
+}
+
+fn places(usage: &Usage) -> Vec<String> {
+    usage.best.iter().map(|it| it.at.to_string()).collect()
+}
+
+#[test]
+fn a_usage_counts_real_code_and_shows_the_definition_first() {
+    let files = [
+        ("src/api/login.py", "x = 1\ncheck_rate_limit(user)\n"),
+        (
+            "src/api/throttle.py",
+            "# Rate limits.\nclass RateLimiter:\n",
+        ),
+        ("src/web/page.py", "show()  # no rate limit here\n"),
+        ("deploy/proxy.yml", "rate-limit: 5\n"),
+        ("docs/limits.md", "rate limit\n"),
+        ("vendor/lib.py", "def rate_limit():\n"),
+        ("locales/en.json", "{\"a\": \"rate limit\"}\n"),
+        ("tests/test_login.py", "RateLimiter()\n"),
+    ];
+    let found = usage(&files, &["rate limit", "leaky bucket"]);
+    assert_eq!(
+        (found.files, found.mostly.as_deref()),
+        (3, Some("src/api/"))
+    );
+    assert_eq!(
+        places(&found),
+        [
+            "src/api/throttle.py:2",
+            "src/api/login.py:2",
+            "deploy/proxy.yml:1"
+        ]
+    );
+    assert!(found.defined);
+    assert_eq!(found.tests, ["tests/test_login.py"]);
+}
+
+#[test]
+fn a_comment_is_shown_but_is_no_use() {
+    let found = usage(&[("a.go", "// Perhaps Redis, one day.\n")], &["redis"]);
+    assert_eq!((found.files, found.defined), (0, false));
+    assert_eq!(places(&found), ["a.go:1"]);
+    assert_eq!(
+        usage(&[("a.go", "package a\n")], &["redis"]),
+        Usage::default()
+    );
+}
+
+#[test]
+fn prose_in_a_docstring_or_a_block_comment_is_no_use() {
+    let files = [
+        (
+            "a.py",
+            "def f():\n    \"\"\"Count.\n\n    Unlike Redis, this is local.\n    \"\"\"\n",
+        ),
+        ("b.c", "/*\nUnlike Redis, this is local.\n*/\n"),
+        ("c.py", "\"\"\"Counters.\"\"\"\nstore = Redis()\n"),
+    ];
+    let found = usage(&files, &["redis"]);
+    assert_eq!((found.files, places(&found)[0].as_str()), (1, "c.py:2"));
+}
+
+#[test]
+fn known_values_hold_languages_and_products() {
+    let codebase = Codebase::new(
+        Path::new("."),
+        None,
+        &Config::default(),
+        &Templates::default(),
+    );
+    let known = codebase.unwrap().known_values();
+    for (topic, value) in [
+        ("language", "Go"),
+        ("cache", "Redis"),
+        ("api-style", "GraphQL"),
+    ] {
+        assert!(known.contains(&(topic.to_owned(), value.to_owned())));
+    }
+    assert!(known.iter().all(|(topic, _)| topic != "test-command"));
+}
+
+#[test]
+fn a_topic_of_a_teams_own_gets_a_label_too() {
+    assert_eq!(topic_label("ci"), "CI");
+    assert_eq!(topic_label("design-system"), "Design system");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..seeded() })]
+
+    #[test]
+    fn any_words_and_any_source_can_be_surveyed(
+        words in "(add |def |import |key=|[a-cA-C1é認_.:=(){}\"'#/* \n]){0,60}",
+    ) {
+        let query = Query {
+            facts: true,
+            goal: Some(words.clone()),
+            synonyms: vec![words.clone()],
+            limit: 5,
+            searches: vec![words.split(' ').map(str::to_owned).collect()],
+            ..Query::default()
+        };
+        let found = survey(&[("a.py", &words), ("b.go", &words), ("c.js", &words)], &query);
+        let lines = 1..=words.split('\n').count();
+        prop_assert!(found.related.iter().all(|it| lines.contains(&it.line) && it.score.is_finite()));
+    }
+}

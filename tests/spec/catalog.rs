@@ -1,0 +1,1 @@
+//! The catalog, and a team's own additions to it.

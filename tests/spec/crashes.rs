@@ -1,0 +1,210 @@
+//! Kills, a full disk and two runs at once. The file always parses, no acknowledged answer is lost,
+//! nothing is left in the work tree, and the next run commits what is owed.
+
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::Value;
+
+use crate::commits::{FILE, START, assert_committed, interview, phases, project, status};
+use crate::sandbox::{Output, Sandbox};
+
+/// The waiting prompt's token, or `None` once the stage is done.
+fn token(step: &Value) -> Option<String> {
+    step["prompt"]["token"].as_str().map(str::to_owned)
+}
+
+fn look(sandbox: &Sandbox) -> Option<String> {
+    let args = [&START[..], &["--stage", "goal", "--json"]].concat();
+    token(&sandbox.spec(&args).expect(0).json())
+}
+
+fn reply(token: &str) -> [&str; 7] {
+    [
+        "interview",
+        "limit",
+        "--json",
+        "--reply",
+        "A",
+        "--expect",
+        token,
+    ]
+}
+
+/// An interview that nothing disturbed.
+struct Calm {
+    /// Each prompt's token, and how long its reply took.
+    steps: Vec<(String, Duration)>,
+    file: String,
+}
+
+impl Calm {
+    fn run() -> Self {
+        let sandbox = project();
+        let (mut steps, mut waiting) = (Vec::new(), look(&sandbox));
+        while let Some(current) = waiting {
+            let start = Instant::now();
+            waiting = token(&sandbox.spec(&reply(&current)).expect(0).json());
+            steps.push((current, start.elapsed()));
+            assert!(steps.len() < 50, "the interview does not end");
+        }
+        let file = sandbox.read(FILE);
+        Self { steps, file }
+    }
+
+    #[track_caller]
+    fn assert_same_end(&self, sandbox: &Sandbox) {
+        assert_eq!(sandbox.read(FILE), self.file);
+        assert_committed(sandbox);
+        assert_tidy(sandbox);
+    }
+}
+
+#[track_caller]
+fn assert_tidy(sandbox: &Sandbox) {
+    assert_eq!(status(sandbox), "");
+    let locks = Output::of(sandbox.command("find").args([".", "-name", "*.lock"]), "");
+    assert_eq!(locks.stdout, "");
+    sandbox.git(&["fsck", "--no-dangling"]);
+}
+
+/// Runs `spec`, and after `delay` kills it alone or with the git that it started.
+fn kill_after(sandbox: &Sandbox, args: &[&str], delay: Duration, with_children: bool) -> bool {
+    let mut command = sandbox.spec_command(args);
+    command
+        .process_group(0)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    std::thread::sleep(delay);
+    let target = format!("{}{}", if with_children { "-" } else { "" }, child.id());
+    Output::of(
+        sandbox
+            .command("sh")
+            .args(["-c", "kill -9 \"$0\"", &target]),
+        "",
+    );
+    !child.wait().unwrap().success()
+}
+
+/// For a long run: `SPEC_TEST_KILLS=500 cargo test random_kills -- --nocapture`.
+#[test]
+fn random_kills() {
+    let wanted = std::env::var("SPEC_TEST_KILLS").map_or(12, |count| count.parse().unwrap());
+    let calm = Calm::run();
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let mut kills = 0;
+    for _ in 0..wanted {
+        let sandbox = project();
+        let mut waiting = look(&sandbox);
+        for (position, (current, usual)) in calm.steps.iter().enumerate() {
+            assert_eq!(waiting.as_ref(), Some(current), "at step {position}");
+            let delay = *usual * (random.next_u32() % 1000) / 1000;
+            let killed = kill_after(&sandbox, &reply(current), delay, random.next_u32() % 4 > 0);
+            kills += usize::from(killed);
+            assert!(status(&sandbox).lines().all(|line| line.ends_with(FILE)));
+            waiting = look(&sandbox);
+            if killed && waiting.as_ref() == Some(current) {
+                waiting = token(&sandbox.spec(&reply(current)).expect(0).json());
+            }
+        }
+        calm.assert_same_end(&sandbox);
+        if kills >= wanted {
+            break;
+        }
+    }
+    println!("{kills} kills");
+}
+
+#[test]
+fn a_kill_at_each_step_of_gits_commit() {
+    for (hook, when, victim) in [
+        ("post-index-change", "true", "0"),
+        ("pre-commit", "true", "0"),
+        ("reference-transaction", "test $1 = prepared", "0"),
+        ("reference-transaction", "test $1 = committed", "0"),
+        ("post-commit", "true", "0"),
+        // git lives on, and is still at work when the next run starts.
+        ("pre-commit", "true", "$VICTIM; sleep 1"),
+    ] {
+        let sandbox = project();
+        sandbox.write(".specrc.toml", "[git]\ncommit = \"stage\"\n");
+        sandbox.commit_all("Settings");
+        let script = format!("if test -n \"$VICTIM\" && {when}; then kill -9 {victim}; fi");
+        sandbox.script(&format!(".git/hooks/{hook}"), &script);
+        let mut doomed = sandbox.command("sh");
+        doomed
+            .args(["-c", "VICTIM=$$ exec spec \"$@\" --yes", "sh"])
+            .args(START);
+        // A group of its own, so that `kill 0` reaches nothing else.
+        Output::of(doomed.process_group(0), "").expect(-1);
+
+        interview(&sandbox).expect(0);
+        assert_eq!(phases(&sandbox), ["confirm"], "{hook} {when}");
+        assert_committed(&sandbox);
+        assert_tidy(&sandbox);
+    }
+}
+
+#[test]
+fn a_full_disk_loses_nothing() {
+    let calm = Calm::run();
+    let sandbox = project();
+    look(&sandbox);
+    for (current, _) in &calm.steps {
+        let before = sandbox.read(FILE);
+        // With no room for any file, every write fails as it does on a full disk.
+        let full = "trap '' XFSZ; ulimit -f 0; exec spec \"$@\"";
+        let mut command = sandbox.command("sh");
+        command.args(["-c", full, "sh"]).args(reply(current));
+        Output::of(&mut command, "").expect(2).says("disk space");
+        assert_eq!(sandbox.read(FILE), before);
+        assert!(status(&sandbox).lines().all(|line| line.ends_with(FILE)));
+        sandbox.spec(&reply(current)).expect(0);
+    }
+    calm.assert_same_end(&sandbox);
+}
+
+fn at_once<const N: usize>(sandbox: &Sandbox, runs: [&[&str]; N]) -> [Output; N] {
+    std::thread::scope(|scope| {
+        runs.map(|args| scope.spawn(|| sandbox.spec(args)))
+            .map(|run| run.join().unwrap())
+    })
+}
+
+#[test]
+fn of_two_replies_to_one_prompt_exactly_one_is_taken() {
+    let calm = Calm::run();
+    let sandbox = project();
+    look(&sandbox);
+    for (current, _) in &calm.steps {
+        let mut codes = at_once(&sandbox, [&reply(current), &reply(current)]).map(|run| run.code);
+        codes.sort_unstable();
+        assert_eq!(codes, [0, 2]);
+    }
+    assert_eq!(phases(&sandbox), ["understand", "propose", "confirm"]);
+    calm.assert_same_end(&sandbox);
+}
+
+#[test]
+fn whole_interviews_at_once_commit_each_phase_once() {
+    let sandbox = project();
+    let ours = [&START[..], &["--stage", "goal", "--yes"]].concat();
+    let other = [
+        "interview",
+        "other",
+        "--goal",
+        "Cache the start page",
+        "--yes",
+    ];
+    for run in at_once(&sandbox, [&ours, &ours, &other]) {
+        run.expect(0);
+    }
+    assert_eq!(phases(&sandbox).len(), 6);
+    assert_eq!(sandbox.read(FILE).matches("### Goal Interview").count(), 1);
+    assert_committed(&sandbox);
+    assert_tidy(&sandbox);
+}

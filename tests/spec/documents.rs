@@ -1,0 +1,1 @@
+//! The documents that confirmed stages write, and their revision.

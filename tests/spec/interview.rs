@@ -1,0 +1,1 @@
+//! Whole interviews, through each driver.

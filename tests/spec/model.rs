@@ -1,0 +1,1 @@
+//! Interviews with a model, against scripted servers and programs.

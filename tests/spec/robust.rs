@@ -1,0 +1,1 @@
+//! Limits, and files as people save them.
