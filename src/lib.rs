@@ -5,6 +5,7 @@
 mod catalog;
 mod cli;
 mod codebase;
+mod compose;
 mod config;
 mod document;
 mod encoding;

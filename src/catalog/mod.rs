@@ -7,7 +7,7 @@ mod wording;
 mod words;
 
 pub use goal::{Goal, Intent, Lexicon};
-pub use pack::{Answer, Pack, Plan, Topic};
+pub use pack::{Answer, Pack, Plan, Step, Topic};
 pub use wording::{Known, Scope, Settled, Sighting, Text, Wording, in_sentence, list};
 pub use words::Words;
 
@@ -58,6 +58,7 @@ impl Catalog {
         self.packs.iter().find(|pack| pack.territory == Some(stage))
     }
 
+    #[cfg(test)]
     pub fn topics(&self) -> impl Iterator<Item = (&Pack, &Topic)> {
         self.packs
             .iter()

@@ -70,8 +70,21 @@ pub struct Topic {
     pub situation: Option<Text>,
     #[serde(default)]
     pub quality: bool,
+    #[serde(default)]
+    pub step: Step,
     #[serde(rename = "option")]
     pub answers: Vec<Answer>,
+}
+
+/// Where a topic's task stands in the order of work.
+#[derive(Clone, Copy, Debug, Default, Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    First,
+    #[default]
+    Build,
+    Check,
+    Finish,
 }
 
 #[derive(Debug, Deserialize)]

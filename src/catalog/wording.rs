@@ -284,6 +284,11 @@ impl Wording {
         });
     }
 
+    /// The names and functions of wording, for a template with more of its own.
+    pub fn environment(&self) -> Environment<'static> {
+        self.environment.clone()
+    }
+
     /// An absent condition holds. `owner` is the id of the pack that it stands in.
     pub fn holds(&self, owner: &str, condition: Option<&Condition>) -> bool {
         condition.is_none_or(|condition| self.evaluate(owner, condition).unwrap_or(false))

@@ -1,10 +1,8 @@
 use super::{Context, Exit};
-use crate::catalog::Catalog;
 use crate::config::CommitPolicy;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::interview::Phrasebook;
-use crate::runner::{Session, Settings};
+use crate::runner::{Books, Session, Settings};
 use crate::workspace::{Project, Spec};
 
 /// Show one spec's decisions, and the topics that are still empty or weak
@@ -35,10 +33,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     }
     let mut canvas = Vec::new();
     if let Some(stage) = file.stage_under_way() {
-        let (catalog, phrasebook) = (
-            Catalog::load(&project.templates())?,
-            Phrasebook::load(&project.templates())?,
-        );
+        let books = Books::load(&project)?;
         let settings = Settings {
             commit: CommitPolicy::Never,
             dry_run: true,
@@ -49,7 +44,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         let mut session = Session::new(
             &project,
             repo.as_ref(),
-            (&catalog, &phrasebook),
+            &books,
             file.clone(),
             stage,
             settings,

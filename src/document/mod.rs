@@ -18,7 +18,7 @@ pub use comment::Comment;
 pub use fact::{Citation, FactLine, FactValue};
 pub use guard::Guard;
 pub use inline::escape;
-pub use merge::{is_generated, written_lines};
+pub use merge::{Generated, Ledger, Proposal, is_generated, written_lines};
 pub use read::conflict_markers;
 pub use record::{
     Approach, Decision, Detail, Entry, Line, Marker, Origin, Phase, Progress, Stage, StageRecord,

@@ -53,6 +53,12 @@ impl Stage {
         }
     }
 
+    /// The stages that write a document, in order, each with the file's name.
+    pub fn documented() -> impl Iterator<Item = (Self, &'static str)> {
+        let stages = <Self as VariantArray>::VARIANTS.iter();
+        stages.filter_map(|&stage| Some((stage, stage.document()?)))
+    }
+
     pub fn title(self) -> String {
         let mut title = self.to_string();
         title[..1].make_ascii_uppercase();

@@ -132,6 +132,10 @@ impl<'a> Canvas<'a> {
         &self.wording.scope
     }
 
+    pub fn catalog(&self) -> &'a crate::catalog::Catalog {
+        self.cx.catalog
+    }
+
     pub fn text(&self, pack: &Pack, text: &Text) -> String {
         self.wording.text(&pack.id, text)
     }
@@ -198,7 +202,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// The options that may be offered.
-    pub(super) fn options<'t>(&self, pack: &Pack, topic: &'t Topic) -> Vec<&'t Answer> {
+    pub fn options<'t>(&self, pack: &Pack, topic: &'t Topic) -> Vec<&'t Answer> {
         let offered = |answer: &&Answer| {
             self.wording.holds(&pack.id, answer.when.as_ref())
                 && (!answer.adds_dependency || self.may_add_dependency())

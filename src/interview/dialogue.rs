@@ -32,6 +32,8 @@ pub struct Turn {
     pub tallies: Vec<Tally>,
     /// The stage, or a revision of it, was confirmed in this step.
     pub confirmed: bool,
+    /// The keys of the decisions that the user has dealt with since the stage or revision began.
+    pub changed: Vec<String>,
     /// The folder of specs that this one is to move to.
     pub move_to: Option<String>,
 }
@@ -299,9 +301,11 @@ impl<'a> Dialogue<'a> {
             notes,
             read_as,
             move_to,
+            memory,
             ..
         } = self;
         Ok(Turn {
+            changed: memory.trail,
             confirmed: prompt.is_none(),
             prompt: prompt.filter(|_| read_as != Some(ReadAs::Abort)),
             progress,

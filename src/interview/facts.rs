@@ -249,6 +249,15 @@ impl Canvas<'_> {
         entries
     }
 
+    /// For a bug, the latest commits on the closest code.
+    pub fn recent_commits(&self) -> Vec<String> {
+        let commits = self.cx.knowledge.survey.commits.iter();
+        commits
+            .filter(|_| self.scope().goal.intent == Intent::Bug)
+            .map(|commit| format!("{} {} {}", commit.id, commit.date, Brief(&commit.subject)))
+            .collect()
+    }
+
     pub fn discovered(&self) -> Option<Note> {
         let (scope, survey) = (self.scope(), &self.cx.knowledge.survey);
         let named = |line: &FactLine| {
@@ -289,12 +298,9 @@ impl Canvas<'_> {
                 Brief(&found.snippet)
             ));
         }
-        if scope.goal.intent == Intent::Bug && !survey.commits.is_empty() {
-            lines.push("Recent commits on that code:".to_owned());
-            lines.extend(survey.commits.iter().map(|commit| {
-                format!("  {} {} {}", commit.id, commit.date, Brief(&commit.subject))
-            }));
-        }
+        let commits = self.recent_commits();
+        lines.extend((!commits.is_empty()).then(|| "Recent commits on that code:".to_owned()));
+        lines.extend(commits.iter().map(|commit| format!("  {commit}")));
         lines.retain(|line| !line.is_empty());
         (!lines.is_empty() && self.cx.stage != Stage::Idea).then_some(Note::Discovered(lines))
     }

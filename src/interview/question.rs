@@ -114,7 +114,7 @@ impl Canvas<'_> {
         })
     }
 
-    pub(super) fn sighting(&self, topic: &Topic, answer: &Answer) -> Option<&Sighting> {
+    pub fn sighting(&self, topic: &Topic, answer: &Answer) -> Option<&Sighting> {
         self.scope().sightings.get(&topic.search_name(answer))
     }
 

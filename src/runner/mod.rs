@@ -4,21 +4,43 @@
 //! before it returns. No state lives here that the next run would miss.
 
 mod background;
+mod documents;
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use crate::catalog::{Catalog, Intent};
+use crate::compose::Composer;
 use crate::config::CommitPolicy;
-use crate::document::{Marker, Phase, Stage, Status};
+use crate::document::{Marker, Phase, Progress, Stage, Status};
 use crate::error::{Error, Result};
 use crate::git::{CommitOutcome, Repo};
 use crate::interview::{self, Canvas, Input, Note, Phrasebook, Prompt, ReadAs, Tally, Turn};
 use crate::workspace::{Owed, Project, Spec, SpecFile};
 use background::Background;
 pub use background::Busy;
+use documents::Documents;
 
 /// The longest reply, goal or recorded line.
 pub const MAX_REPLY_BYTES: usize = 64 << 10;
+
+/// The data files that an interview runs on.
+pub struct Books {
+    pub catalog: Catalog,
+    pub phrasebook: Phrasebook,
+    composer: Composer,
+}
+
+impl Books {
+    pub fn load(project: &Project) -> Result<Self> {
+        let templates = project.templates();
+        Ok(Self {
+            catalog: Catalog::load(&templates)?,
+            phrasebook: Phrasebook::load(&templates)?,
+            composer: Composer::load(&templates)?,
+        })
+    }
+}
 
 pub struct Settings {
     pub commit: CommitPolicy,
@@ -39,6 +61,9 @@ pub struct Session<'a> {
     pub stage: Stage,
     /// Whether this run has tried to make up a commit that an earlier one left.
     made_up: bool,
+    composer: &'a Composer,
+    /// The documents of a dry run, by path.
+    unwritten: BTreeMap<String, String>,
 }
 
 /// What one step did.
@@ -74,13 +99,13 @@ impl<'a> Session<'a> {
     pub fn new(
         project: &'a Project,
         repo: Option<&'a Repo>,
-        books: (&'a Catalog, &'a Phrasebook),
+        books: &'a Books,
         file: SpecFile,
         stage: Stage,
         settings: Settings,
         busy: Busy<'a>,
     ) -> Self {
-        let background = Background::new(project, repo, books, busy);
+        let background = Background::new(project, repo, (&books.catalog, &books.phrasebook), busy);
         Self {
             project,
             repo,
@@ -89,6 +114,8 @@ impl<'a> Session<'a> {
             file,
             stage,
             made_up: false,
+            composer: &books.composer,
+            unwritten: BTreeMap::new(),
         }
     }
 
@@ -104,28 +131,34 @@ impl<'a> Session<'a> {
 
     /// Looks at the canvas as it stands.
     pub fn look<T>(&mut self, look: impl Fn(&Canvas) -> T) -> Result<T> {
-        let mut progress = self.file.progress.clone();
-        progress.goal = progress.goal.or_else(|| self.settings.goal.clone());
+        self.look_at(&self.progress(), look)
+    }
+
+    fn look_at<T>(&mut self, progress: &Progress, look: impl Fn(&Canvas) -> T) -> Result<T> {
         self.background
-            .prepare(&self.file.spec, &progress, self.stage)?;
+            .prepare(&self.file.spec, progress, self.stage)?;
         loop {
-            match Canvas::new(self.background.context(self.stage, &[]), &progress) {
+            match Canvas::new(self.background.context(self.stage, &[]), progress) {
                 Ok(canvas) => return Ok(look(&canvas)),
                 Err(need) => self.background.meet(need)?,
             }
         }
     }
 
-    /// Takes one step. With `expect`, only if that is the token of the prompt that waits.
-    pub fn take(&mut self, input: Input, expect: Option<&str>) -> Result<Outcome> {
+    /// The file's values, with the goal that it may not have been given yet.
+    fn progress(&self) -> Progress {
         let mut progress = self.file.progress.clone();
         progress.goal = progress.goal.or_else(|| self.settings.goal.clone());
+        progress
+    }
+
+    /// Takes one step. With `expect`, only if that is the token of the prompt that waits.
+    pub fn take(&mut self, input: Input, expect: Option<&str>) -> Result<Outcome> {
         self.background
-            .prepare(&self.file.spec, &progress, self.stage)?;
+            .prepare(&self.file.spec, &self.progress(), self.stage)?;
         loop {
             let lock = self.reload()?;
-            let mut progress = self.file.progress.clone();
-            progress.goal = progress.goal.or_else(|| self.settings.goal.clone());
+            let progress = self.progress();
             let record = progress.stage(self.stage);
             if expect.is_some_and(|token| {
                 record.and_then(interview::waiting_token).as_deref() != Some(token)
@@ -154,17 +187,68 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// For a confirmed stage: asks nothing.
+    /// For a confirmed stage: asks nothing, and brings the documents up to a hand-edited file.
     pub fn refresh(&mut self) -> Result<Outcome> {
-        Ok(Outcome {
+        let _lock = self.reload()?;
+        let mut progress = self.progress();
+        let mut outcome = Outcome {
             confirmed: true,
             ..Outcome::default()
-        })
+        };
+        let spec = self.file.spec.clone();
+        let documents = self.documents(&spec, &[]);
+        if progress.stage(self.stage).is_some() && documents.are_due(&progress) {
+            outcome.notes = self.write_documents(&progress, &[])?;
+            progress.stage_mut(self.stage).count_revision();
+            self.save(progress)?;
+            if !self.settings.dry_run {
+                outcome.commit = self.commit(true);
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn documents<'d>(&self, spec: &'d Spec, changed: &'d [String]) -> Documents<'d>
+    where
+        'a: 'd,
+    {
+        Documents {
+            project: self.project,
+            composer: self.composer,
+            spec,
+            stage: self.stage,
+            changed,
+        }
+    }
+
+    fn write_documents(&mut self, progress: &Progress, changed: &[String]) -> Result<Vec<Note>> {
+        let spec = self.file.spec.clone();
+        let documents = self.documents(&spec, changed);
+        let mut drafts = self.look_at(progress, |canvas| documents.draft(canvas))??;
+        for (path, (text, encoding)) in drafts.texts {
+            if self.settings.dry_run {
+                self.unwritten.insert(path, text);
+            } else {
+                let is_new = !self.project.root.join(&path).exists();
+                self.project.write_text(&path, &text, encoding)?;
+                let verb = if is_new { "Wrote" } else { "Updated" };
+                drafts.notes.push(Note::Say(format!("{verb} `{path}`.")));
+            }
+        }
+        Ok(drafts.notes)
+    }
+
+    fn save(&mut self, progress: Progress) -> Result<()> {
+        if self.file.update(progress)? && !self.settings.dry_run {
+            self.project.save(&self.file)?;
+        }
+        Ok(())
     }
 
     /// The paths and texts that a dry run has left unwritten.
-    pub fn would_write(&self) -> Vec<(&str, &str)> {
-        vec![(&self.file.spec.file, &self.file.text)]
+    pub fn would_write(&self) -> Vec<(&String, &String)> {
+        let own = (&self.file.spec.file, &self.file.text);
+        [own].into_iter().chain(&self.unwritten).collect()
     }
 
     pub fn intent(&self) -> Intent {
@@ -211,12 +295,15 @@ impl<'a> Session<'a> {
             prompt,
             tallies,
             confirmed,
+            changed,
             move_to,
         } = turn;
         let before = self.file.marker(self.stage).unwrap_or(Marker::Understand);
-        if self.file.update(progress)? && !self.settings.dry_run {
-            self.project.save(&self.file)?;
+        // The documents come first: if the run ends between the two, the recap still waits.
+        if confirmed {
+            notes.extend(self.write_documents(&progress, &changed)?);
         }
+        self.save(progress)?;
         if let Some(folder) = move_to {
             self.move_to(&folder)?;
         }

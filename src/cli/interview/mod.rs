@@ -2,13 +2,12 @@ mod driver;
 mod opening;
 
 use super::{Context, Exit};
-use crate::catalog::Catalog;
 use crate::config::CommitPolicy;
 use crate::document::{Marker, Stage, split_label};
 use crate::error::{Error, Result, nearest};
 use crate::git::Repo;
-use crate::interview::{Input, Phrasebook, find_decision};
-use crate::runner::{self, Session, Settings};
+use crate::interview::{Input, find_decision};
+use crate::runner::{self, Books, Session, Settings};
 use crate::workspace::{SpecFile, is_path};
 use driver::Driver;
 use opening::Opening;
@@ -88,8 +87,7 @@ fn stage_parser() -> impl clap::builder::TypedValueParser<Value = Stage> {
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
     let repo = Repo::open(&project.root);
-    let catalog = Catalog::load(&project.templates())?;
-    let phrasebook = Phrasebook::load(&project.templates())?;
+    let books = Books::load(&project)?;
     let reply = args
         .reply
         .as_deref()
@@ -99,8 +97,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let opening = Opening {
         project: &project,
         repo: repo.as_ref(),
-        catalog: &catalog,
-        phrasebook: &phrasebook,
+        catalog: &books.catalog,
+        phrasebook: &books.phrasebook,
         args,
     };
     let Some((file, goal)) = opening.find(&mut driver)? else {
@@ -165,7 +163,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let mut session = Session::new(
         &project,
         repo.as_ref(),
-        (&catalog, &phrasebook),
+        &books,
         file,
         stage,
         settings,

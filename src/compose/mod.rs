@@ -1,0 +1,100 @@
+//! Turns a spec's decisions and facts into the Markdown of its documents.
+//!
+//! Rust gathers the material, and `templates/documents/` holds every word around it.
+
+mod material;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use minijinja::value::Serde;
+use minijinja::{UndefinedBehavior, Value};
+
+use crate::document::{Generated, Ledger, Stage, escape};
+use crate::error::{Error, Result};
+use crate::interview::Canvas;
+use crate::templates::{Source, Templates};
+use material::Material;
+
+/// The first line of a document's template.
+const FORMAT: &str = "{# format = 1 #}";
+
+/// The documents' templates.
+pub struct Composer {
+    sources: HashMap<Stage, Source>,
+}
+
+/// What a document is written for, and from.
+pub struct Order<'a> {
+    pub name: &'a str,
+    pub stage: Stage,
+    pub canvas: &'a Canvas<'a>,
+    /// The document whose ids the others cite.
+    pub requirements: Option<&'a Generated>,
+}
+
+fn fault(source: &Source, cause: &minijinja::Error) -> Error {
+    let what = cause
+        .detail()
+        .map_or_else(|| cause.kind().to_string(), str::to_owned);
+    Error::at(&source.name, cause.line().unwrap_or(1), what)
+        .hint("Mend that line, then run the command again.")
+}
+
+impl Composer {
+    /// A team's template is checked here, before any question is asked.
+    pub fn load(templates: &Templates) -> Result<Self> {
+        let mut sources = HashMap::new();
+        for (stage, name) in Stage::documented() {
+            let source = templates.file(&format!("documents/{name}"))?;
+            if !source.is_built_in() {
+                let first = source.text.lines().next().unwrap_or_default();
+                if !first.split_whitespace().eq(FORMAT.split(' ')) {
+                    return Err(source
+                        .error(0, "the format is missing, or newer than this version reads")
+                        .hint(format!("Start the file with `{FORMAT}`, or upgrade spec.")));
+                }
+                minijinja::Environment::new()
+                    .template_from_str(&source.text)
+                    .map_err(|cause| fault(&source, &cause))?;
+            }
+            sources.insert(stage, source);
+        }
+        Ok(Self { sources })
+    }
+
+    /// The document as the decisions call for it, and `ledger` with the ids that it gave out.
+    pub fn render(&self, order: &Order, ledger: Ledger) -> Result<(String, Ledger)> {
+        let Some(source) = self.sources.get(&order.stage) else {
+            return Ok((String::new(), ledger));
+        };
+        let ledger = Arc::new(Mutex::new(ledger));
+        let numbers = Arc::clone(&ledger);
+        let mut environment = order.canvas.wording.environment();
+        environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        environment.set_formatter(|out, _, value| {
+            match value
+                .as_str()
+                .filter(|text| !value.is_safe() && !text.is_empty())
+            {
+                Some(text) => out.write_str(&escape(text))?,
+                None => write!(out, "{value}")?,
+            }
+            Ok(())
+        });
+        environment.add_function("id", move |prefix: &str, key: &str, words: Option<&str>| {
+            let mut ledger = numbers.lock().unwrap_or_else(PoisonError::into_inner);
+            Value::from_safe_string(ledger.number(prefix, key, words))
+        });
+        environment.add_function("tag", |key: &str| Value::from_safe_string(Ledger::tag(key)));
+        environment.add_filter("node", |name: &str| {
+            let is_plain = |c: char| c.is_alphanumeric() || "./_- ".contains(c);
+            Value::from_safe_string(name.replace(|c| !is_plain(c), ""))
+        });
+        let text = environment
+            .render_str(&source.text, Serde(Material::gather(order)))
+            .map_err(|cause| fault(source, &cause))?;
+        let ledger = ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok((text.replace("\r\n", "\n"), ledger.clone()))
+    }
+}

@@ -1,0 +1,161 @@
+//! What was written into a document, and under which ids: `<!-- spec wrote KEY=SUM/ID ... -->`.
+//! An item that is known only by its words has its sum alone.
+
+use super::pieces::Pieces;
+use crate::document::{Comment, digest};
+
+const WORDS: [&str; 2] = ["spec", "wrote"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    entries: Vec<Entry>,
+    /// Every id in the text, a person's included.
+    taken: Vec<String>,
+    /// The words of each ticked task.
+    ticked: Vec<String>,
+    /// The sum of everything in the text.
+    present: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Entry {
+    /// A digest of what the item stands for, such as a decision.
+    key: String,
+    /// A digest of its words. None once it is gone, while its id stays reserved.
+    sum: Option<String>,
+    id: Option<String>,
+}
+
+impl Ledger {
+    pub(super) fn is_ledger(comment: &Comment) -> bool {
+        comment.words.iter().take(WORDS.len()).eq(WORDS)
+    }
+
+    pub(super) fn key(name: &str) -> String {
+        digest(name)
+    }
+
+    /// The comment by which a template says what an item stands for.
+    pub fn tag(name: &str) -> String {
+        Comment::default().with("key", Self::key(name)).to_string()
+    }
+
+    pub(super) fn read(comment: &Comment) -> Self {
+        let entry = |(key, value): &(String, String)| {
+            let (sum, id) = value.split_once('/').unwrap_or((value, ""));
+            let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+            Entry {
+                key: key.clone(),
+                sum: given(sum),
+                id: given(id),
+            }
+        };
+        let bare = comment.words.iter().skip(WORDS.len());
+        let bare = bare.map(|sum| entry(&(sum.clone(), sum.clone())));
+        Self {
+            entries: bare.chain(comment.pairs.iter().map(entry)).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// For proposals to a document that was never ours: gives out only ids that it does not use.
+    pub fn after(document: &super::Generated) -> Self {
+        Self::default().beside(&document.pieces)
+    }
+
+    pub(super) fn beside(self, pieces: &Pieces) -> Self {
+        Self {
+            taken: pieces.ids(),
+            ticked: pieces.ticked(),
+            present: pieces.sums(),
+            ..self
+        }
+    }
+
+    pub(super) fn to_comment(&self) -> Comment {
+        let mut comment = Comment::of(&WORDS);
+        for Entry { key, sum, id } in &self.entries {
+            let sum = sum.as_deref().unwrap_or_default();
+            match id {
+                Some(id) => comment.push(key, format!("{sum}/{id}")),
+                None if sum.is_empty() => {}
+                None if sum == key => comment.words.push(key.clone()),
+                None => comment.push(key, sum),
+            }
+        }
+        comment
+    }
+
+    fn entry(&mut self, key: &str) -> &mut Entry {
+        let known = self.entries.iter().position(|entry| entry.key == key);
+        let at = known.unwrap_or_else(|| {
+            self.entries.push(Entry {
+                key: key.to_owned(),
+                ..Entry::default()
+            });
+            self.entries.len() - 1
+        });
+        &mut self.entries[at]
+    }
+
+    pub(super) fn id_of(&self, key: &str) -> Option<&str> {
+        let entry = self.entries.iter().find(|entry| entry.key == key)?;
+        entry.id.as_deref()
+    }
+
+    /// The id of the item that stands for `name`, if the text still has it.
+    pub fn cited(&self, name: &str) -> Option<&str> {
+        self.id_of(&Self::key(name))
+            .filter(|id| self.taken.iter().any(|taken| taken == id))
+    }
+
+    /// The id for the item that stands for `name`: the one that it has, or else `prefix` and a
+    /// number never used before. A ticked task whose `words` would change is work already done, so
+    /// it keeps its id and the new work gets another.
+    pub fn number(&mut self, prefix: &str, name: &str, words: Option<&str>) -> String {
+        let key = Self::key(name);
+        if let Some(id) = self.id_of(&key).map(str::to_owned) {
+            let done_otherwise = |words: &str| {
+                let mut done = self.ticked.iter();
+                done.find_map(|task| task.strip_prefix(&format!("{id} ")))
+                    .is_some_and(|done| digest(done) != digest(words))
+            };
+            if !words.is_some_and(done_otherwise) || self.is_edited(&key) {
+                return id;
+            }
+            self.entry(&key).key = Self::key(&format!("done {id}"));
+        }
+        let ids = self.entries.iter().filter_map(|entry| entry.id.as_ref());
+        let numbers = ids
+            .chain(&self.taken)
+            .filter_map(|id| id.strip_prefix(prefix)?.parse::<u32>().ok());
+        let id = format!("{prefix}{}", u64::from(numbers.max().unwrap_or(0)) + 1);
+        self.entry(&key).id = Some(id.clone());
+        id
+    }
+
+    fn is_edited(&self, key: &str) -> bool {
+        let entry = self.entries.iter().find(|entry| entry.key == key);
+        entry
+            .and_then(|entry| entry.sum.as_ref())
+            .is_some_and(|sum| !self.present.contains(sum))
+    }
+
+    pub(super) fn has_sum(&self, sum: &str) -> bool {
+        let mut sums = self.entries.iter().filter_map(|entry| entry.sum.as_ref());
+        sums.any(|other| other == sum)
+    }
+
+    /// Notes what is written for `key` now, and gives what was before.
+    pub(super) fn write(&mut self, key: &str, sum: &str) -> Option<String> {
+        self.entry(key).sum.replace(sum.to_owned())
+    }
+
+    /// Forgets the words of the items that are no longer wanted, and gives each one's sum and id.
+    pub(super) fn retire(&mut self, gone: impl Fn(&str) -> bool) -> Vec<(String, Option<String>)> {
+        let entries = self.entries.iter_mut().filter(|entry| gone(&entry.key));
+        entries
+            .filter_map(|entry| Some((entry.sum.take()?, entry.id.clone())))
+            .collect()
+    }
+}

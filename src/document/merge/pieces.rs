@@ -1,0 +1,348 @@
+//! A document as a row of headings, paragraphs and list items, which together hold every byte.
+
+use std::ops::Index;
+
+use super::Ledger;
+use crate::document::outline::{self, Block, Kind};
+use crate::document::{Comment, digest};
+use crate::error::Result;
+
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    /// What stands between the piece before and this one: mostly a blank line, or nothing.
+    lead: String,
+    pub body: String,
+    /// A digest of its words, whatever their styling and wrapping, and whether ticked or not.
+    pub sum: String,
+    block: Block,
+    /// Its place among the wanted pieces.
+    place: Option<usize>,
+}
+
+pub(super) struct Pieces {
+    row: Vec<Piece>,
+    tail: String,
+    line_end: &'static str,
+}
+
+pub(super) fn sum(block: &Block) -> String {
+    let children: Vec<_> = block.items.iter().map(sum).collect();
+    digest(&format!("{} {}", block.text, children.join(" ")))
+}
+
+/// The pieces that a template gave, each with its key. An empty section is left out.
+pub(super) fn wanted(name: &str, rendered: &str) -> Result<Vec<(String, Piece)>> {
+    let mut wanted: Vec<(String, Piece)> = Vec::new();
+    let mut section = String::new();
+    for mut piece in Pieces::parse(name, rendered)?.row {
+        let block = &piece.block;
+        let tag = block.comments.iter().find(|tag| tag.get("key").is_some());
+        let key = match (tag.and_then(|tag| tag.get("key")), block.kind) {
+            (Some(key), _) => key.to_owned(),
+            (None, Kind::Code) => Ledger::key(&format!("code in {section}")),
+            (None, _) => Ledger::key(&block.text),
+        };
+        if let Some(tag) = tag {
+            piece.body = piece.body.replacen(&format!(" {tag}"), "", 1);
+        }
+        if block.kind == Kind::Item {
+            let lines = piece.body.split_inclusive('\n');
+            piece.body = lines.filter(|line| !line.trim().is_empty()).collect();
+        }
+        if let Some(level) = piece.heading() {
+            section.clone_from(&key);
+            drop_headings(&mut wanted, level);
+        }
+        if !block.text.is_empty() && wanted.iter().all(|(other, _)| *other != key) {
+            piece.body = format!("{}\n", piece.body.trim_end());
+            wanted.push((key, piece));
+        }
+    }
+    drop_headings(&mut wanted, 2);
+    Ok(wanted)
+}
+
+/// Takes off the end each heading of this level or deeper.
+fn drop_headings(wanted: &mut Vec<(String, Piece)>, level: usize) {
+    while wanted
+        .pop_if(|(_, last)| last.heading() >= Some(level))
+        .is_some()
+    {}
+}
+
+/// The word that opens a heading, an item or a table row.
+fn id(line: &str) -> Option<&str> {
+    let line = line.trim_start().strip_prefix(['#', '-', '*', '+', '|'])?;
+    let line = line.trim_start();
+    let line = ["[x]", "[X]"]
+        .iter()
+        .find_map(|tick| line.strip_prefix(tick))
+        .unwrap_or(line);
+    let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '.');
+    Some(words.find(|word| !word.is_empty())?.trim_end_matches('.'))
+}
+
+impl Piece {
+    pub fn heading(&self) -> Option<usize> {
+        match self.block.kind {
+            Kind::Heading(level) => Some(level),
+            _ => None,
+        }
+    }
+
+    fn is_item(&self) -> bool {
+        self.block.kind == Kind::Item
+    }
+
+    fn is_ticked(&self) -> bool {
+        self.block.checked == Some(true)
+    }
+}
+
+impl Index<usize> for Pieces {
+    type Output = Piece;
+
+    fn index(&self, at: usize) -> &Piece {
+        &self.row[at]
+    }
+}
+
+impl Pieces {
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let blocks = outline::parse(name, text)?.into_iter();
+        let blocks = blocks.flat_map(|block| match block.kind {
+            Kind::List => block.items,
+            _ => vec![block],
+        });
+        let (mut row, mut done) = (Vec::new(), 0);
+        for block in blocks {
+            let start = block.span.start.max(done);
+            let end = block.span.end.max(start);
+            row.push(Piece {
+                lead: text[done..start].to_owned(),
+                body: text[start..end].to_owned(),
+                sum: sum(&block),
+                block,
+                place: None,
+            });
+            done = end;
+        }
+        let crlf = text.matches("\r\n").count() * 2 > text.matches('\n').count();
+        Ok(Self {
+            row,
+            tail: text[done..].to_owned(),
+            line_end: if crlf { "\r\n" } else { "\n" },
+        })
+    }
+
+    pub fn join(self) -> String {
+        let mut text = String::new();
+        for piece in &self.row {
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push_str(self.line_end);
+            }
+            text.extend([piece.lead.as_str(), &piece.body]);
+        }
+        text + &self.tail
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        let prose = self
+            .row
+            .iter()
+            .filter(|piece| piece.block.kind != Kind::Code);
+        let lines = prose.flat_map(|piece| piece.body.lines());
+        lines.filter_map(id).map(str::to_owned).collect()
+    }
+
+    pub fn sums(&self) -> Vec<String> {
+        self.row.iter().map(|piece| piece.sum.clone()).collect()
+    }
+
+    pub fn ticked(&self) -> Vec<String> {
+        let ticked = self.row.iter().filter(|piece| piece.is_ticked());
+        ticked.map(|piece| piece.block.text.clone()).collect()
+    }
+
+    /// The first piece with these words that no wanted one has claimed.
+    pub fn find(&self, sum: &str) -> Option<usize> {
+        self.unclaimed(|piece| piece.sum == sum)
+    }
+
+    pub fn with_id(&self, wanted: &str) -> Option<usize> {
+        self.unclaimed(|piece| id(&piece.body) == Some(wanted))
+    }
+
+    fn unclaimed(&self, fits: impl Fn(&Piece) -> bool) -> Option<usize> {
+        let mut row = self.row.iter();
+        row.position(|piece| piece.place.is_none() && fits(piece))
+    }
+
+    pub fn claim(&mut self, at: usize, place: usize) {
+        self.row[at].place = Some(place);
+    }
+
+    fn comment_at(&self, is: fn(&Comment) -> bool) -> Option<usize> {
+        self.row.iter().position(|Piece { block, .. }| {
+            block.kind == Kind::Html
+                && block.text.is_empty()
+                && matches!(&block.comments[..], [only] if is(only))
+        })
+    }
+
+    /// A comment on a line of its own.
+    pub fn comment(&self, is: fn(&Comment) -> bool) -> Option<&Comment> {
+        self.row[self.comment_at(is)?].block.comments.first()
+    }
+
+    /// Rewrites such a comment, or else adds it at `at`.
+    pub fn set_comment(&mut self, is: fn(&Comment) -> bool, comment: Comment, at: usize) {
+        let piece = Piece {
+            lead: String::new(),
+            body: format!("{comment}\n"),
+            sum: String::new(),
+            block: Block {
+                kind: Kind::Html,
+                comments: vec![comment],
+                ..Block::default()
+            },
+            place: None,
+        };
+        match self.comment_at(is) {
+            Some(at) if self.row[at].block.comments == piece.block.comments => {}
+            Some(at) => self.replace(at, &piece),
+            None => self.insert(at.min(self.row.len()), &piece),
+        }
+    }
+
+    /// A piece's lines, with this document's bullets and line ends.
+    fn styled(&self, piece: &Piece) -> String {
+        let first = self.row.iter().find(|piece| piece.is_item());
+        let bullet = first
+            .and_then(|item| item.body.trim_start().chars().next())
+            .filter(|bullet| piece.is_item() && "*+".contains(*bullet));
+        let line = |line: &str| match bullet.filter(|_| line.trim_start().starts_with("- ")) {
+            Some(bullet) => line.replacen('-', &bullet.to_string(), 1) + self.line_end,
+            None => line.to_owned() + self.line_end,
+        };
+        piece.body.lines().map(line).collect()
+    }
+
+    pub fn replace(&mut self, at: usize, piece: &Piece) {
+        let mut body = self.styled(piece);
+        let old = &mut self.row[at];
+        if old.is_ticked() {
+            body = body.replacen("[ ]", "[x]", 1);
+        }
+        *old = Piece {
+            lead: std::mem::take(&mut old.lead),
+            body,
+            ..piece.clone()
+        };
+    }
+
+    /// Removes a piece. A ticked task is a record of work done, and loses only its references.
+    pub fn withdraw(&mut self, at: usize) {
+        let piece = &mut self.row[at];
+        if piece.is_ticked() {
+            if let Some(child) = piece.block.items.first() {
+                let own = child.span.start.saturating_sub(piece.block.span.start);
+                piece.body.truncate(piece.body.floor_char_boundary(own));
+            }
+            return;
+        }
+        let lead = self.row.remove(at).lead;
+        let next = self.row.get_mut(at).map(|next| &mut next.lead);
+        let next = next.unwrap_or(&mut self.tail);
+        if next.is_empty() || !lead.trim().is_empty() {
+            next.insert_str(0, &lead);
+        }
+    }
+
+    /// Removes the heading with these words, unless something stands below it.
+    pub fn drop_if_empty(&mut self, sum: &str) {
+        if let Some(at) = self.find(sum)
+            && self.section_end(at, self.row[at].heading()) == at + 1
+        {
+            self.withdraw(at);
+        }
+    }
+
+    /// The first heading after `at` of this level or above, or else the ledger or the end.
+    fn section_end(&self, at: usize, level: Option<usize>) -> usize {
+        let ends = |piece: &Piece| piece.heading().is_some_and(|own| Some(own) <= level);
+        let next = (at + 1..self.row.len()).find(|&next| ends(&self.row[next]));
+        let ledger = self.comment_at(Ledger::is_ledger).filter(|&last| last > at);
+        next.into_iter()
+            .chain(ledger)
+            .min()
+            .unwrap_or(self.row.len())
+    }
+
+    /// Adds `wanted[place]` beside its nearest neighbour in its own section.
+    pub fn add(&mut self, wanted: &[Piece], place: usize) {
+        let at = |place: usize| self.row.iter().position(|piece| piece.place == Some(place));
+        let is_heading = |place: &usize| wanted[*place].heading().is_some();
+        let heading = (0..place).rfind(is_heading);
+        let position = if is_heading(&place) {
+            let before = (0..place).rev().find_map(at);
+            before.map_or(0, |before| {
+                self.section_end(before, wanted[place].heading())
+            })
+        } else {
+            let before = (heading.map_or(0, |heading| heading + 1)..place)
+                .rev()
+                .find_map(at);
+            let after = (place + 1..wanted.len())
+                .take_while(|later| !is_heading(later))
+                .find_map(at);
+            let below =
+                |at: usize| at + 1 + usize::from(self.comment_at(super::is_header) == Some(at + 1));
+            let position = before.map(|before| before + 1).or(after);
+            match (position.or_else(|| at(heading?).map(below)), heading) {
+                (Some(position), _) => position,
+                (None, Some(heading)) => {
+                    self.add(wanted, heading);
+                    return self.add(wanted, place);
+                }
+                (None, None) => 0,
+            }
+        };
+        self.insert(position, &wanted[place]);
+        self.claim(position, place);
+    }
+
+    fn insert(&mut self, at: usize, piece: &Piece) {
+        let blank = self.line_end;
+        let gap = |other: &Piece| {
+            if piece.is_item() && other.is_item() {
+                ""
+            } else {
+                blank
+            }
+        };
+        let body = self.styled(piece);
+        let lead = match (self.row[..at].last().map(gap), self.row.get_mut(at)) {
+            (Some(gap), _) => gap.to_owned(),
+            // Front matter stays in front.
+            (None, next) => next
+                .map(|next| std::mem::take(&mut next.lead))
+                .unwrap_or_default(),
+        };
+        if let Some(next) = self
+            .row
+            .get_mut(at)
+            .filter(|next| next.lead.trim().is_empty())
+        {
+            next.lead = gap(next).to_owned();
+        }
+        self.row.insert(
+            at,
+            Piece {
+                lead,
+                body,
+                ..piece.clone()
+            },
+        );
+    }
+}
