@@ -75,7 +75,8 @@ struct IntentRule {
 
 const MAX_SUBJECT_WORDS: usize = 6;
 const MAX_NAME_WORDS: usize = 5;
-const MAX_NAME_CHARS: usize = 30;
+const MAX_NAME_CHARS: usize = 40;
+const MAX_NAME_BYTES: usize = 100;
 
 fn among(list: &[String], word: &str) -> bool {
     list.iter().any(|other| other == word)
@@ -165,22 +166,24 @@ impl Lexicon {
 
     /// A spec's name for a goal in any script.
     pub fn name(&self, goal: &str) -> String {
-        let mut name = String::new();
-        for word in self.key_words(goal).iter().take(MAX_NAME_WORDS) {
-            if name.is_empty() {
-                name.extend(word.chars().take(MAX_NAME_CHARS));
-            } else if name.chars().count() + word.chars().count() < MAX_NAME_CHARS + 10
-                && name.len() + word.len() < 100
-            {
-                name.extend(["-", word]);
-            } else {
+        let mut words: Vec<String> = Vec::new();
+        for word in self.key_words(goal) {
+            let word: String = word.chars().take(MAX_NAME_CHARS).collect();
+            if among(&words, &word) || among(&self.settings, &word) {
+                continue;
+            }
+            let name = format!("{}-{word}", words.join("-"));
+            let fits = name.chars().count() <= MAX_NAME_CHARS && name.len() <= MAX_NAME_BYTES;
+            if words.len() == MAX_NAME_WORDS || !(fits || words.is_empty()) {
                 break;
             }
+            words.push(word);
         }
-        if name.is_empty() {
+        words.pop_if(|last| among(&self.negators, last));
+        if words.is_empty() {
             "change".to_owned()
         } else {
-            name
+            words.join("-")
         }
     }
 }
@@ -276,6 +279,10 @@ mod tests {
                 "rate-limiting-login-endpoint",
             ),
             ("हिन्दी में खोज", "हिन्दी-में-खोज"),
+            (
+                "Feed refresh crashes when the feed has no title",
+                "feed-refresh-crashes-no-title",
+            ),
             ("?!", "change"),
         ] {
             assert_eq!(lexicon().name(goal), name);

@@ -14,11 +14,13 @@ pub use words::Words;
 use crate::document::Stage;
 use crate::error::Result;
 use crate::templates::Templates;
+use wording::Conditions;
 
 pub struct Catalog {
     pub lexicon: Lexicon,
     /// The territories, then the packs.
     packs: Vec<Pack>,
+    conditions: Conditions,
 }
 
 impl Catalog {
@@ -39,6 +41,7 @@ impl Catalog {
         let catalog = Self {
             lexicon: Lexicon::load(templates)?,
             packs,
+            conditions: templates.file("words/conditions.toml")?.parse()?,
         };
         for pack in catalog
             .packs
@@ -48,6 +51,10 @@ impl Catalog {
             validate::pack(&catalog, pack)?;
         }
         Ok(catalog)
+    }
+
+    pub fn wording(&self, scope: Scope) -> Wording {
+        Wording::new(scope, &self.conditions)
     }
 
     pub fn packs(&self) -> impl Iterator<Item = &Pack> {

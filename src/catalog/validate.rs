@@ -21,7 +21,7 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
     let check = Check {
         catalog,
         pack,
-        wording: Wording::new(Scope::default()),
+        wording: catalog.wording(Scope::default()),
     };
     if !is_id(&pack.id)
         || (pack.territory.is_none() && pack.id.parse::<crate::document::Stage>().is_ok())

@@ -21,6 +21,15 @@ pub struct Text(pub(super) Spanned<String>);
 #[serde(transparent)]
 pub struct Condition(pub(super) Spanned<String>);
 
+/// The contents of `words/conditions.toml`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Conditions {
+    #[serde(rename = "format")]
+    _format: u32,
+    names: BTreeMap<String, Condition>,
+}
+
 /// All that wording can refer to. Paths are bare here, and get their backticks on the way out.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -124,7 +133,7 @@ impl Scope {
 }
 
 impl Wording {
-    pub fn new(scope: Scope) -> Self {
+    pub(super) fn new(scope: Scope, conditions: &Conditions) -> Self {
         let mut wording = Self {
             scope: Arc::new(scope),
             environment: Environment::new(),
@@ -135,6 +144,10 @@ impl Wording {
         wording
             .environment
             .add_filter("words", |items: Vec<String>| list(&items));
+        for (name, condition) in &conditions.names {
+            let holds = wording.holds("", Some(condition));
+            wording.environment.add_global(name.clone(), holds);
+        }
         wording
     }
 

@@ -52,6 +52,27 @@ impl Words {
         &self.text
     }
 
+    /// The words as they stand, then with the plain forms that the last may be an inflection of:
+    /// "pausing" gives "pause", and "retries" gives "retry".
+    pub fn forms(&self) -> Vec<String> {
+        let Some((last, before)) = self.words.split_last() else {
+            return Vec::new();
+        };
+        let stem = last.stem.as_str();
+        let mut endings = vec![last.plain.clone()];
+        match stem.strip_suffix('i') {
+            _ if stem == last.plain => {}
+            Some(root) => endings.push(format!("{root}y")),
+            None => endings.extend([stem.to_owned(), format!("{stem}e")]),
+        }
+        endings.dedup();
+        let before: String = before.iter().flat_map(|word| [&word.plain, " "]).collect();
+        endings
+            .iter()
+            .map(|ending| format!("{before}{ending}"))
+            .collect()
+    }
+
     pub fn count(&self) -> usize {
         self.words.len()
     }

@@ -89,7 +89,7 @@ impl<'a> Canvas<'a> {
         let packs = if cx.stage == Stage::Idea {
             Vec::new()
         } else {
-            packs_on(cx, progress, &Wording::new(scope.clone()))
+            packs_on(cx, progress, &cx.catalog.wording(scope.clone()))
         };
         scope.packs = packs.iter().map(|pack| pack.id.clone()).collect();
         let owners: Vec<_> = packs
@@ -101,7 +101,7 @@ impl<'a> Canvas<'a> {
         let mut canvas = Self {
             cx,
             progress: progress.clone(),
-            wording: Wording::new(scope.clone()),
+            wording: cx.catalog.wording(scope.clone()),
             packs,
         };
         for (pack, topic) in owners
@@ -124,7 +124,7 @@ impl<'a> Canvas<'a> {
                 );
             }
         }
-        canvas.wording = Wording::new(scope);
+        canvas.wording = cx.catalog.wording(scope);
         Ok(canvas)
     }
 
