@@ -14,7 +14,7 @@ use crate::catalog::{Answer, Goal, Pack, Scope, Settled, Sighting, Text, Topic, 
 use crate::document::{Decision, Entry, Guard, Origin, Progress, Stage};
 
 /// A topic this weighty is asked even when the stage has reached its usual length.
-const ALWAYS_ASKED: u8 = 9;
+pub(super) const ALWAYS_ASKED: u8 = 9;
 
 /// The key, in a stage's marker, of a pack that the user dismissed.
 pub(super) const DISMISSED: &str = "off";

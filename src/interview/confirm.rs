@@ -1,5 +1,6 @@
 //! CONFIRM: the numbered recap, corrections to it, and the summary.
 
+use super::consult::Task;
 use super::dialogue::{Dialogue, Next, Step};
 use super::facts::{CORRECTED, DROPPED};
 use super::infer::{FROM, GOAL};
@@ -291,6 +292,9 @@ impl Dialogue<'_> {
     }
 
     pub(super) fn confirm(&mut self) -> Step {
+        if self.defers(Task::Summarise) {
+            return Ok(self.recap().into());
+        }
         let revising = self.marker() == Marker::Confirmed;
         let touched = |record: &StageRecord| {
             record

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::follow_up::Probes;
 use super::guards::GuardPhrases;
 use super::reply::Replies;
+use super::{Consult, Counsel};
 use crate::catalog::{Catalog, Pack};
 use crate::codebase::{Query, Survey, Usage};
 use crate::document::{Decision, Progress, Stage};
@@ -43,6 +44,8 @@ pub struct Knowledge {
     /// Every topic and value that could have been a fact.
     pub technologies: Vec<(String, String)>,
     pub paths: Option<Vec<String>>,
+    /// None without a model, or once it has failed.
+    pub counsel: Option<Counsel>,
 }
 
 /// A decision that a person confirmed in another spec.
@@ -59,6 +62,7 @@ pub enum Need {
     Search(Vec<Vec<String>>),
     /// [`Knowledge::paths`].
     Paths,
+    Model(Consult),
 }
 
 impl Phrasebook {

@@ -67,7 +67,7 @@ pub(super) struct Dialogue<'a> {
 
 pub fn step(cx: Context, progress: &Progress, input: Input) -> Result<Turn, Need> {
     let mut progress = progress.clone();
-    let waiting = progress
+    let mut waiting = progress
         .stage_mut(cx.stage)
         .waiting
         .as_ref()
@@ -85,6 +85,9 @@ pub fn step(cx: Context, progress: &Progress, input: Input) -> Result<Turn, Need
         read_as: None,
         move_to: None,
     };
+    if let Some(next) = dialogue.take_up(&mut waiting, input)? {
+        return dialogue.finish(next);
+    }
     let next = match input {
         Input::Open => dialogue.resume(waiting)?,
         Input::Reply { typed, shown } => dialogue.answer(waiting, shown, typed)?,
@@ -133,6 +136,7 @@ impl<'a> Dialogue<'a> {
         let canvas = self.canvas()?;
         let answered = |prompt: &Prompt| match prompt.purpose {
             _ if self.memory.reopen.contains(&prompt.id) => false,
+            Purpose::Topic if self.is_answered_by_hand(prompt) => true,
             Purpose::Topic => self
                 .cx
                 .catalog
@@ -171,6 +175,9 @@ impl<'a> Dialogue<'a> {
                 (other, _) => return Ok(other),
             },
         };
+        if self.refuses_early(typed) {
+            return Ok(prompt.into());
+        }
         let reply = self.cx.phrasebook.replies.read(typed, &prompt);
         self.read_as = Some(reply.read_as());
         if matches!(
@@ -236,6 +243,9 @@ impl<'a> Dialogue<'a> {
             }
             other => other,
         };
+        if let Some(next) = self.help_with(&prompt, &reply)? {
+            return Ok(next);
+        }
         match prompt.purpose {
             Purpose::Topic => self.on_topic(prompt, reply),
             Purpose::Detail => self.on_detail(prompt, reply),
@@ -249,7 +259,7 @@ impl<'a> Dialogue<'a> {
     }
 
     /// The next prompt, moving the marker on where a phase has nothing left.
-    fn advance(&mut self) -> Result<Prompt, Need> {
+    pub(super) fn advance(&mut self) -> Result<Prompt, Need> {
         if let Some(prompt) = self.place() {
             return Ok(prompt);
         }
@@ -291,11 +301,13 @@ impl<'a> Dialogue<'a> {
             Next::Ask(prompt) => Some(*prompt),
             Next::Confirmed => None,
         };
+        self.keep_log(prompt.as_ref());
         if let Some(prompt) = &mut prompt {
             prompt.memory = self.memory.clone();
         }
         self.record().waiting = prompt.as_ref().map(Prompt::to_comment);
-        let tallies = self.canvas()?.tallies(self.marker() == Marker::Understand);
+        let mut tallies = self.canvas()?.tallies(self.marker() == Marker::Understand);
+        tallies.extend(self.own_tally());
         let Self {
             progress,
             notes,

@@ -10,7 +10,7 @@ use super::{Canvas, Choice, Note, Prompt, Purpose, Reply};
 use crate::catalog::{Text, Words};
 use crate::document::{Comment, Decision, Detail, Entry, Origin};
 
-const MAX_ROUNDS: usize = 5;
+pub(super) const MAX_ROUNDS: usize = 5;
 
 /// The owner that the probes' templates are rendered for.
 const OWNER: &str = "goal";
@@ -259,6 +259,14 @@ impl Dialogue<'_> {
         asked: &[String],
         round: usize,
     ) -> Step {
+        let last = Prompt {
+            about: asked.to_vec(),
+            round,
+            ..Prompt::new(Purpose::FollowUp, id, "", typed)
+        };
+        if let Some(held) = self.defer_question(last) {
+            return Ok(held.into());
+        }
         let canvas = self.canvas()?;
         let lexicon = &self.cx.catalog.lexicon;
         let own = self

@@ -14,6 +14,21 @@ enum Reading<'a> {
     Guard(Guard),
 }
 
+impl Prompt {
+    /// `about` holds the readings that a yes relies on.
+    pub(super) fn interpretation(id: &str, topic: &str, text: String, about: Vec<String>) -> Self {
+        let choices = [
+            Choice::new("yes", "Yes"),
+            Choice::new("words", "Keep my words, and read nothing into them"),
+        ];
+        Self {
+            about,
+            ..Self::new(Purpose::Interpretation, id, topic, text)
+        }
+        .offering(choices, true)
+    }
+}
+
 impl<'a> Dialogue<'a> {
     /// What comes after the words that answered `id`: a reading to confirm, or a follow-up.
     pub(super) fn examine(&mut self, id: &str, typed: &str) -> Step {
@@ -47,16 +62,7 @@ impl<'a> Dialogue<'a> {
             Brief(typed),
             list(&said)
         );
-        let choices = [
-            Choice::new("yes", "Yes"),
-            Choice::new("words", "Keep my words, and read nothing into them"),
-        ];
-        Ok(Prompt {
-            about,
-            ..Prompt::new(Purpose::Interpretation, id, &topic, text)
-        }
-        .offering(choices, true)
-        .into())
+        Ok(Prompt::interpretation(id, &topic, text, about).into())
     }
 
     pub(super) fn on_interpretation(&mut self, prompt: Prompt, reply: Reply) -> Step {
@@ -101,7 +107,7 @@ impl<'a> Dialogue<'a> {
                     self.add_inference(self.canvas()?.inference(pack, topic, answer, &prompt.id))?
                 }
                 (None, Some(guard)) => self.add_guard(&guard, &prompt.id),
-                (None, None) => {}
+                (None, None) => self.keep_reading(&prompt.id, reading),
             }
         }
         Ok(())

@@ -6,6 +6,7 @@
 
 mod canvas;
 mod confirm;
+mod consult;
 mod context;
 mod dialogue;
 mod facts;
@@ -23,6 +24,7 @@ mod research;
 mod understand;
 
 pub use canvas::{Canvas, Strength, Tally, goal};
+pub use consult::{Consult, Counsel};
 pub use context::{Context, Knowledge, Need, Phrasebook, Precedent, first_query};
 pub use dialogue::{Input, Turn, step, waiting_token};
 pub use note::{Brief, Note, counted};

@@ -2,6 +2,7 @@
 
 use strum::{Display, EnumString};
 
+use super::consult::Notebook;
 use crate::document::{Citation, Comment, digest};
 
 /// What a reply to the prompt applies to.
@@ -67,6 +68,7 @@ pub(super) struct Memory {
     pub reopen: Vec<String>,
     /// Packs whose questions are now asked in the light of research.
     pub researched: Vec<String>,
+    pub model: Notebook,
 }
 
 impl Choice {
@@ -216,7 +218,9 @@ impl Prompt {
             trail,
             reopen,
             researched,
+            model,
         } = &self.memory;
+        model.write(&mut comment);
         for (key, number) in [
             ("recommends", usize::from(self.recommends)),
             ("typing", usize::from(self.typing)),
@@ -279,6 +283,7 @@ impl Prompt {
                 trail: all("trail"),
                 reopen: all("reopen"),
                 researched: all("researched"),
+                model: Notebook::read(comment),
             },
             ..prompt.offering(choices, number("recommends") > 0)
         })

@@ -1,5 +1,6 @@
 //! PROPOSE: offers approaches that fit the decisions, and reshapes them on request.
 
+use super::consult::Task;
 use super::dialogue::{Dialogue, Next, Step};
 use super::understand::reason_detail;
 use super::{Canvas, Choice, Note, Prompt, Purpose, Reply};
@@ -80,7 +81,7 @@ impl<'a> Canvas<'a> {
 }
 
 impl Dialogue<'_> {
-    pub(super) fn proposal(&self, canvas: &Canvas, stage: Stage) -> Option<Prompt> {
+    pub(super) fn proposal(&mut self, canvas: &Canvas, stage: Stage) -> Option<Prompt> {
         let choices = canvas.approaches(stage);
         let territory = self.cx.catalog.territory(stage);
         let question = territory
@@ -90,6 +91,7 @@ impl Dialogue<'_> {
             "{question} The first fits your decisions best: {}.",
             choices.first()?.gain
         );
+        self.defers(Task::Propose);
         Some(
             Prompt::new(
                 Purpose::Approach,
@@ -109,6 +111,9 @@ impl Dialogue<'_> {
                 prompt.about.push(words.clone());
                 let own = Choice::new(OWN, format!("{OWN_NAME} -- {words}"));
                 if prompt.about.len() < MAX_ROUNDS {
+                    if self.defers(Task::Propose) {
+                        return Ok(prompt.into());
+                    }
                     return Ok(reshaped(prompt, &words, own).into());
                 }
                 let choices: Vec<_> = [own].into_iter().chain(prompt.choices().iter().filter(|choice| is_original(choice)).cloned()).collect();

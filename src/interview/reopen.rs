@@ -109,6 +109,7 @@ impl Dialogue<'_> {
             Some(old) => {
                 *old = decision;
                 self.forget_consequences(&id, true);
+                self.doubt_approach();
             }
             None => self.record().decisions.push(decision),
         }
@@ -287,7 +288,7 @@ impl Dialogue<'_> {
                     }
                     Some(self.question(canvas, pack, topic))
                 }
-                (None, None) => None,
+                (None, None) => self.recall(&id),
             };
             match prompt {
                 Some(prompt) => return Some(prompt),
@@ -304,7 +305,8 @@ impl Dialogue<'_> {
             .and_then(|decision| canvas.topic_of(decision))
             .map(|(_, topic)| topic.id.clone());
         let id = written.unwrap_or_else(|| key.to_owned());
-        if approach_stage(&id).is_none() && self.cx.catalog.topic(&id).is_none() {
+        let was_asked = self.cx.catalog.topic(&id).is_some() || self.recall(&id).is_some();
+        if approach_stage(&id).is_none() && !was_asked {
             return Ok(self.correction(key).map_or(Next::Advance, Next::from));
         }
         self.memory.reopen.retain(|other| *other != id);
@@ -370,6 +372,7 @@ impl Dialogue<'_> {
                 .pairs
                 .retain(|(key, value)| (key.as_str(), value.as_str()) != pair);
         } else {
+            self.recall(&last);
             self.retract(&last);
             self.forget_entries(&last);
             self.memory.reopen.insert(0, last);

@@ -14,7 +14,7 @@ fn quoted(place: &Definition) -> String {
 }
 
 /// How much a thing is used, and where: up to `places` lines of code, then the nearest tests.
-fn describe(usage: &Usage, places: usize) -> Vec<String> {
+pub(super) fn describe(usage: &Usage, places: usize) -> Vec<String> {
     if usage.files == 0 {
         return vec!["nothing found in the code".to_owned()];
     }

@@ -25,6 +25,9 @@ impl Dialogue<'_> {
         if let Some(prompt) = self.probe_written(canvas) {
             return Some(prompt);
         }
+        if let Some(held) = self.defer_question(Prompt::default()) {
+            return Some(held);
+        }
         let &(pack, topic) = canvas.plan().first()?;
         let met = |step: &String| {
             self.cx
@@ -121,6 +124,9 @@ impl Dialogue<'_> {
 
     /// The question without its recommendation.
     fn bare_question(&self, prompt: &Prompt) -> Result<String, Need> {
+        if let Some(text) = self.asked_text(prompt) {
+            return Ok(text);
+        }
         Ok(
             match self
                 .cx

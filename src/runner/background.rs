@@ -6,6 +6,7 @@ use crate::document::{self, Decision, Origin, Progress, Stage, Status};
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 use crate::interview::{Context, Knowledge, Need, Phrasebook, Precedent, first_query};
+use crate::model::Model;
 use crate::workspace::{Project, Spec};
 
 /// Runs slow work, showing the label meanwhile.
@@ -20,6 +21,7 @@ pub(super) struct Background<'a> {
     /// None until the first step.
     codebase: Option<Codebase>,
     pub knowledge: Knowledge,
+    pub model: Option<Model>,
     precedents: Vec<Precedent>,
     documented: Vec<(String, Decision)>,
     /// Not yet shown to the user.
@@ -41,6 +43,7 @@ impl<'a> Background<'a> {
             busy,
             codebase: None,
             knowledge: Knowledge::default(),
+            model: None,
             precedents: Vec::new(),
             documented: Vec::new(),
             warnings: Vec::new(),
@@ -91,6 +94,14 @@ impl<'a> Background<'a> {
                 searches,
                 ..Query::default()
             })?),
+            Need::Model(need) => {
+                if let Some(both) = self.model.as_mut().zip(self.knowledge.counsel.as_mut())
+                    && let Err(warning) = super::adviser::meet(need, both, self.project, self.busy)
+                {
+                    self.warnings.push(warning);
+                    self.knowledge.counsel = None;
+                }
+            }
             Need::Paths => {
                 self.knowledge.paths = Some(
                     self.repo

@@ -3,6 +3,7 @@
 //! Every driver calls [`Session::take`], which reads the file afresh and has written it again
 //! before it returns. No state lives here that the next run would miss.
 
+mod adviser;
 mod background;
 mod documents;
 

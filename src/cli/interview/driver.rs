@@ -188,6 +188,11 @@ impl<'a> Driver<'a> {
             self.report(outcome, Some(session.phase()))?;
         }
         while self.total.prompt.is_some() || self.has_reply() {
+            if self.total.prompt.as_ref().is_some_and(Prompt::awaits_model) {
+                let outcome = session.take(Input::Open, None)?;
+                self.report(outcome, Some(session.phase()))?;
+                continue;
+            }
             let (typed, shown) = match &mut self.source {
                 Source::Lines(lines) => (lines.next()?, self.total.prompt.clone()),
                 Source::Once(reply) => (reply.take(), None),
@@ -252,7 +257,7 @@ impl<'a> Driver<'a> {
             .total
             .prompt
             .iter()
-            .filter(|_| self.args.record.is_none());
+            .filter(|prompt| self.args.record.is_none() && !prompt.awaits_model());
         shown
             .into_iter()
             .try_for_each(|prompt| self.ui.prompt(prompt, phase, &self.total.tallies))
@@ -271,8 +276,10 @@ impl<'a> Driver<'a> {
     }
 
     fn close(&mut self, session: &mut Session) -> Result<()> {
+        let spent = session.spending().map(Note::Say);
         let advice = self.advice(session)?;
         if self.args.json {
+            self.total.notes.extend(spent);
             self.total.notes.extend(advice.map(Note::Say));
             return self.ui.step_json(
                 &Position {
@@ -283,6 +290,7 @@ impl<'a> Driver<'a> {
                 &self.total,
             );
         }
+        self.ui.notes(spent.as_slice())?;
         let mut page = self.ui.page();
         if self.args.dry_run {
             for (path, text) in session.would_write() {

@@ -1,4 +1,5 @@
 mod driver;
+mod model;
 mod opening;
 
 use super::{Context, Exit};
@@ -58,6 +59,13 @@ pub struct Args {
     #[arg(long)]
     no_commit: bool,
 
+    /// Let a model ask: openai:NAME, ollama:NAME, anthropic:NAME, command:PROGRAM or none
+    ///
+    /// It is sent the goal, your answers and excerpts of the code. Without this option, SPEC_MODEL
+    /// and then your own settings choose, and by default no model is used.
+    #[arg(long)]
+    model: Option<String>,
+
     /// Print the waiting prompt as JSON and exit, without reading stdin
     #[arg(long)]
     json: bool,
@@ -86,6 +94,7 @@ fn stage_parser() -> impl clap::builder::TypedValueParser<Value = Stage> {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
+    let model = model::choose(context, args, &project)?;
     let repo = Repo::open(&project.root);
     let books = Books::load(&project)?;
     let reply = args
@@ -158,7 +167,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
             && !project.has(&file.spec)
             && !args.name.as_deref().is_some_and(is_path),
     };
-    let saving = driver::saving(&file, &settings, repo.as_ref());
+    let mut saving = driver::saving(&file, &settings, repo.as_ref());
     let busy = |label: &str, work: &mut dyn FnMut()| context.ui.busy(label, work);
     let mut session = Session::new(
         &project,
@@ -169,6 +178,10 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         settings,
         &busy,
     );
+    if let Some(model) = model {
+        saving.push_str(&model::notice(&model, stage));
+        session.consult(model);
+    }
     driver.run(&mut session, first, is_over, &saving)
 }
 

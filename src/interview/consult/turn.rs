@@ -1,0 +1,402 @@
+//! UNDERSTAND with a model: each turn it asks, probes the last answer, or concludes.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Task;
+use super::brief::{Briefing, Earlier, row};
+use super::log::{Asked, PROBE, PROBE_WHY, READ, own_id};
+use super::question::{Kind, MAX_LABEL_CHARS, MAX_SENTENCE_CHARS, Question};
+use super::rules::{self, Review, clean, says_the_same};
+use crate::catalog::{Pack, Topic, Words, list};
+use crate::document::{Comment, Decision, Detail, Marker, Origin};
+use crate::interview::canvas::{ALWAYS_ASKED, is_named};
+use crate::interview::dialogue::{Dialogue, Next, Step};
+use crate::interview::follow_up::MAX_ROUNDS;
+use crate::interview::infer::{FROM, GOAL};
+use crate::interview::note::{Brief, counted};
+use crate::interview::understand::FINISHED;
+use crate::interview::{Canvas, Choice, Prompt, Purpose};
+
+const MAX_UPDATES: usize = 4;
+
+/// The label of an interpretation that the user agreed with.
+const READ_AS: &str = "Read as";
+
+#[derive(Deserialize)]
+struct TurnReply {
+    action: Action,
+    #[serde(default)]
+    question: Question,
+    #[serde(default)]
+    updates: Vec<Update>,
+}
+
+/// Research never gets this far.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Ask,
+    Conclude,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Update {
+    topic_id: String,
+    topic: String,
+    option_id: String,
+    answer: String,
+    quote: String,
+}
+
+enum Move {
+    Ask(Asked, Vec<Choice>),
+    FollowUp(Asked, Vec<Choice>),
+    Interpret(String),
+    Conclude,
+}
+
+type Known<'a> = (&'a Pack, &'a Topic);
+
+/// What a turn is judged against.
+struct Board<'a> {
+    canvas: Canvas<'a>,
+    /// The required ones first, and then as the catalog would ask them.
+    open: Vec<Known<'a>>,
+    required: Vec<Known<'a>>,
+    earlier: Vec<Earlier>,
+    /// The decision that the user has just given in their own words, while it may be probed.
+    probed: Option<Decision>,
+}
+
+impl<'a> Dialogue<'a> {
+    /// Holds the place of the model's next question. `last` is the reply that it may probe.
+    pub(in crate::interview) fn defer_question(&mut self, last: Prompt) -> Option<Prompt> {
+        let is_asking = self.marker() == Marker::Understand
+            && self.memory.reopen.is_empty()
+            && !self.memory.trail.iter().any(|step| step == FINISHED);
+        (self.counsel()?.max_questions > 0 && is_asking && self.defers(Task::Ask)).then_some(last)
+    }
+
+    pub(super) fn take_turn(&mut self, held: Prompt) -> Step {
+        let canvas = self.infer()?;
+        self.record_facts(&canvas);
+        let Some(max) = self.counsel().map(|counsel| counsel.max_questions) else {
+            return self.catalog_turn(held);
+        };
+        let count = self.memory.model.count;
+        if count >= max {
+            if count == max {
+                self.memory.model.count += 1;
+                self.say(format!(
+                    "The model has asked {}, its limit for a stage, so we move on.",
+                    counted(max, "question")
+                ));
+            }
+            return self.wrap_up();
+        }
+        let may_probe = |decision: &Decision| {
+            held.purpose == Purpose::FollowUp && decision.meta.all(PROBE).count() < MAX_ROUNDS
+        };
+        let probed = self.decision_mut(&held.id).cloned().filter(may_probe);
+        let board = Board::new(self.earlier_questions(&canvas), canvas, probed);
+        let mut briefing = self.briefing(&board.canvas)?;
+        board.describe(&mut briefing, self.memory.researched.as_slice());
+        let last = self.memory.trail.last().cloned().unwrap_or_default();
+        let last = self.decision_mut(&last).map(|it| row(&board.canvas, it));
+        briefing.set("last_reply", last);
+        briefing.set("questions_left", max - count);
+        let check = |reply, review: &mut Review| board.check(reply, review);
+        let Some((updates, next)) = self.exchange(Task::Ask, briefing, check)? else {
+            return self.catalog_turn(held);
+        };
+        for decision in updates {
+            self.add_inference(decision)?;
+        }
+        self.make(next, held)
+    }
+
+    fn make(&mut self, next: Move, held: Prompt) -> Step {
+        let prompt = match next {
+            Move::Conclude => return self.wrap_up(),
+            Move::Ask(asked, choices) => {
+                let prompt = asked.prompt(Purpose::Topic, choices);
+                self.memory.model.asked = Some(asked);
+                prompt
+            }
+            Move::FollowUp(asked, choices) => {
+                if let Some(decision) = self.decision_mut(&held.id) {
+                    decision.meta.push(PROBE, &asked.text);
+                    decision.meta.push(PROBE_WHY, &asked.why);
+                }
+                Prompt {
+                    about: held.about,
+                    round: held.round,
+                    ..asked.prompt(Purpose::FollowUp, choices)
+                }
+            }
+            Move::Interpret(reading) => {
+                let Some(decision) = self.decision_mut(&held.id) else {
+                    return self.catalog_turn(held);
+                };
+                decision.meta.push(READ, &reading);
+                let words = Some(&held.text).filter(|typed| !typed.is_empty());
+                let words = Brief(words.unwrap_or(&decision.answer));
+                let text = format!("I read \"{words}\" as: {reading}. Is that right?");
+                let about = vec![format!("{READ_AS}: {reading}")];
+                Prompt::interpretation(&held.id, &decision.topic, text, about)
+            }
+        };
+        self.memory.model.count += 1;
+        Ok(prompt.into())
+    }
+
+    /// Keeps a model's interpretation below the words, once the user has agreed with it.
+    pub(in crate::interview) fn keep_reading(&mut self, id: &str, reading: &str) {
+        if let Some((READ_AS, reading)) = reading.split_once(": ") {
+            self.add_detail(id, Detail::new(READ_AS, reading));
+        }
+    }
+
+    /// What would have come next without a model.
+    fn catalog_turn(&mut self, held: Prompt) -> Step {
+        if held.purpose == Purpose::FollowUp
+            && let Next::Ask(prompt) =
+                self.follow_up(&held.id, &held.text, &held.about, held.round)?
+        {
+            return Ok(Next::Ask(prompt));
+        }
+        Ok(self.advance()?.into())
+    }
+
+    /// Ends the questions, once the catalog has asked the required ones that are left.
+    fn wrap_up(&mut self) -> Step {
+        let canvas = self.infer()?;
+        if let Some((pack, topic)) = required(&canvas).first() {
+            return Ok(self.question(&canvas, pack, topic).into());
+        }
+        self.record().marker = Marker::Propose;
+        Ok(Next::Advance)
+    }
+}
+
+/// The topics without which a stage cannot end, in the order to ask them: the weightiest, what
+/// those wait for, and in any case one, so that no stage passes without a word from the user.
+fn required<'a>(canvas: &Canvas<'a>) -> Vec<Known<'a>> {
+    let record = canvas.progress.stage(canvas.cx.stage);
+    let has_spoken = record.is_some_and(|record| {
+        let mut entries = record.out_of_scope.iter().chain(&record.open_questions);
+        let mut decisions = record.decisions.iter();
+        decisions.any(|decision| decision.origin != Origin::Inferred)
+            || entries.any(|entry| !entry.meta.words.is_empty())
+    });
+    let mut required: Vec<Known> = Vec::new();
+    for (at, (pack, topic)) in canvas.plan().into_iter().enumerate().rev() {
+        let is_awaited = required.iter().any(|(_, it)| it.after.contains(&topic.id));
+        if topic.weight >= ALWAYS_ASKED || is_awaited || (at == 0 && !has_spoken) {
+            required.insert(0, (pack, topic));
+        }
+    }
+    required
+}
+
+impl<'a> Board<'a> {
+    fn new(earlier: Vec<Earlier>, canvas: Canvas<'a>, probed: Option<Decision>) -> Self {
+        let required = required(&canvas);
+        let mut open: Vec<Known> = Vec::new();
+        for known in [required.clone(), canvas.plan(), canvas.open_topics()].concat() {
+            if !open.iter().any(|(_, other)| other.id == known.1.id) {
+                open.push(known);
+            }
+        }
+        Self {
+            canvas,
+            open,
+            required,
+            earlier,
+            probed,
+        }
+    }
+
+    /// An open topic that `topic` depends on, and that `updates` do not settle.
+    fn blocker(&self, topic: &Topic, updates: &[Decision]) -> Option<&'a Topic> {
+        let mut open = self.open.iter().map(|&(_, other)| other);
+        open.find(|other| topic.after.contains(&other.id) && !settles(updates, other))
+    }
+
+    fn may_interpret(&self) -> bool {
+        let is_unread = |it: &Decision| it.meta.get(READ).or(it.meta.get("option")).is_none();
+        self.probed.as_ref().is_some_and(is_unread)
+    }
+
+    fn describe(&self, briefing: &mut Briefing, researched: &[String]) {
+        let (mut now, mut later): (Vec<Value>, Vec<Value>) = Default::default();
+        for &(pack, topic) in &self.open {
+            let is_required = self.required.iter().any(|(_, it)| it.id == topic.id);
+            let mut row =
+                json!({"topic_id": topic.id, "topic": topic.name, "required": is_required});
+            if let Some(blocker) = self.blocker(topic, &[]) {
+                row["after"] = json!(blocker.id);
+                later.push(row);
+                continue;
+            }
+            let prompt = (self.canvas).question(pack, topic, researched.contains(&pack.id));
+            let option = |choice: &Choice| json!({"id": choice.id, "label": choice.label});
+            row["usual_question"] = json!(prompt.text);
+            row["options"] = prompt.choices().iter().map(option).collect();
+            now.push(row);
+        }
+        briefing.set("asked_so_far", &self.earlier);
+        briefing.set("later_topics", later);
+        briefing.set("open_topics", now);
+        briefing.set("may_follow_up", self.probed.is_some());
+        briefing.set("may_interpret", self.may_interpret());
+        briefing.set("may_conclude", self.required.is_empty());
+    }
+
+    fn check(&self, reply: TurnReply, review: &mut Review) -> (Vec<Decision>, Move) {
+        let question = &reply.question;
+        let mut updates: Vec<Decision> = Vec::new();
+        for update in reply.updates.iter().take(MAX_UPDATES) {
+            let is_new = |it: &Decision| !updates.iter().any(|other| other.id == it.id);
+            updates.extend(self.inference(update).filter(is_new));
+        }
+        let next = match (reply.action, question.kind, &self.probed) {
+            (Action::Conclude, ..) => {
+                let empty = self
+                    .required
+                    .iter()
+                    .filter(|(_, it)| !settles(&updates, it));
+                let empty: Vec<_> = empty.map(|(_, it)| format!("\"{}\"", it.name)).collect();
+                if !empty.is_empty() {
+                    review.fault(format!(
+                        "it is too early to conclude without {}",
+                        list(&empty)
+                    ));
+                }
+                Move::Conclude
+            }
+            (_, Kind::Topic, _) => self.topic_question(question, &mut updates, review),
+            (_, Kind::FollowUp, Some(decision)) => {
+                let names = (decision.key(), review.name("topic", &question.topic));
+                let (asked, choices) =
+                    question.check((&names.0, &names.1), None, &self.canvas, review);
+                self.check_is_new(&asked, review);
+                Move::FollowUp(asked, choices)
+            }
+            (_, Kind::Interpretation, _) if self.may_interpret() => {
+                // They would rest on a reading that the user has yet to agree with.
+                updates.clear();
+                let reading = review.text("text", &question.text, MAX_SENTENCE_CHARS);
+                Move::Interpret(reading.trim_end_matches(['.', '?']).to_owned())
+            }
+            _ => {
+                review.fault("the last reply cannot be probed, so `kind` must be \"topic\"");
+                Move::Conclude
+            }
+        };
+        for update in &updates {
+            review.optional("answer", &update.answer, MAX_SENTENCE_CHARS);
+        }
+        (updates, next)
+    }
+
+    fn topic_question(
+        &self,
+        question: &Question,
+        updates: &mut Vec<Decision>,
+        review: &mut Review,
+    ) -> Move {
+        let known = self.open_topic(&question.topic_id, &question.topic);
+        let (id, name) = match known {
+            Some((_, topic)) => (topic.id.clone(), topic.name.clone()),
+            None => {
+                let name = review.name("topic", &question.topic);
+                if self.is_closed(&question.topic_id, &name) {
+                    review.fault(format!("\"{name}\" has been dealt with already"));
+                }
+                (own_id(&name), name)
+            }
+        };
+        updates.retain(|update| update.key() != id);
+        if let Some(blocker) = known.and_then(|(_, topic)| self.blocker(topic, updates)) {
+            review.fault(format!("\"{name}\" must wait for \"{}\"", blocker.name));
+        }
+        let (asked, choices) = question.check((&id, &name), known, &self.canvas, review);
+        self.check_is_new(&asked, review);
+        Move::Ask(asked, choices)
+    }
+
+    fn check_is_new(&self, asked: &Asked, review: &mut Review) {
+        if (self.earlier.iter()).any(|it| says_the_same(&it.question, &asked.text)) {
+            review.fault(format!("\"{}\" has been asked already", Brief(&asked.text)));
+        }
+    }
+
+    fn open_topic(&self, id: &str, name: &str) -> Option<Known<'a>> {
+        let open = || self.open.iter().copied();
+        let by_id = open().find(|(_, topic)| topic.id == id);
+        by_id.or_else(|| open().find(|(_, topic)| is_named(topic, name)))
+    }
+
+    /// Whether the topic was answered, skipped or left open, by its id or under its name.
+    fn is_closed(&self, id: &str, name: &str) -> bool {
+        let (canvas, own, words) = (&self.canvas, own_id(name), Words::split(name));
+        let is_meant = |topic: &Topic| topic.id == id || is_named(topic, name);
+        let is_same = |it: &Decision| it.key() == id || it.key() == own || words.is(&it.topic);
+        let mut entries = canvas.progress.stages.iter().flat_map(|record| {
+            let is_here = record.stage == canvas.cx.stage;
+            let open = record.open_questions.iter().filter(move |_| is_here);
+            record.out_of_scope.iter().chain(open)
+        });
+        (canvas.topics()).any(|(_, topic)| is_meant(topic) && canvas.is_closed(topic))
+            || canvas.progress.decisions().any(is_same)
+            || entries.any(|entry| entry.meta.has(&own))
+    }
+
+    /// An update as a decision. It stands only on an empty topic, and on words that the user used.
+    fn inference(&self, update: &Update) -> Option<Decision> {
+        let from = self.source(&update.quote)?;
+        let known = self.open_topic(&update.topic_id, &update.topic);
+        let (id, name) = match known {
+            Some((pack, topic)) => {
+                let options = self.canvas.options(pack, topic);
+                if let Some(answer) = options.iter().find(|it| it.id == update.option_id) {
+                    return Some(self.canvas.inference(pack, topic, answer, &from));
+                }
+                (topic.id.clone(), topic.name.clone())
+            }
+            None => {
+                let name = rules::name(&update.topic)?;
+                (!self.is_closed(&update.topic_id, &name)).then(|| (own_id(&name), name))?
+            }
+        };
+        let (answer, progress) = (clean(&update.answer), &self.canvas.progress);
+        let words = Words::split(&answer);
+        let is_news = !progress.decisions().any(|other| words.is(&other.answer))
+            && !progress.goal.iter().any(|goal| words.is(goal));
+        let fits = words.count() > 0 && answer.chars().count() <= MAX_LABEL_CHARS;
+        (fits && is_news).then(|| Decision {
+            meta: Comment::default().with(FROM, from),
+            ..Decision::new(&id, &name, &answer, Origin::Inferred)
+        })
+    }
+
+    /// The key of the user's decision that holds these words, or else the goal's.
+    fn source(&self, quote: &str) -> Option<String> {
+        let holds = |text: &str| Words::split(text).find(quote).is_some();
+        let progress = &self.canvas.progress;
+        let said = progress.decisions().rev().find(|decision| {
+            !matches!(decision.origin, Origin::Assumed | Origin::Inferred)
+                && (holds(&decision.answer) || decision.details.iter().any(|it| holds(&it.text)))
+        });
+        let in_goal = || progress.goal.as_deref().is_some_and(holds);
+        said.map(Decision::key)
+            .or_else(|| in_goal().then(|| GOAL.to_owned()))
+    }
+}
+
+fn settles(updates: &[Decision], topic: &Topic) -> bool {
+    updates.iter().any(|update| update.key() == topic.id)
+}
