@@ -2,6 +2,8 @@
 //!
 //! Nothing is written until both are known.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::Args;
 use super::driver::Driver;
 use crate::catalog::Catalog;
@@ -11,6 +13,11 @@ use crate::git::Repo;
 use crate::interview::{Choice, Phrasebook, Prompt, Purpose, Reply};
 use crate::runner::storable;
 use crate::workspace::{Project, Spec, SpecFile};
+
+/// How many specs a question names, besides its options.
+const MAX_MENTIONED: usize = 5;
+
+const GOAL_HELP: &str = "A goal names a feature, a bug or a refactoring, such as \"Add rate limiting to the login endpoint\".";
 
 pub struct Opening<'a> {
     pub project: &'a Project,
@@ -23,10 +30,33 @@ pub struct Opening<'a> {
 /// A spec, and the goal to give it if it has none.
 type Found = Option<(SpecFile, Option<String>)>;
 
+/// What a reply led to, or the help to show before asking again.
+type Answered = ControlFlow<Found, String>;
+
 fn same_goal(one: &str, other: &str) -> bool {
     one.to_lowercase()
         .split_whitespace()
         .eq(other.to_lowercase().split_whitespace())
+}
+
+fn has_words(text: &str) -> bool {
+    text.contains(char::is_alphanumeric)
+}
+
+/// A sentence that ends in the first few names, or nothing if there are none.
+fn mention(opening: &str, names: &[&str]) -> String {
+    let more = match names.len().saturating_sub(MAX_MENTIONED) {
+        0 => String::new(),
+        count => format!(" and {count} more (`spec list`)"),
+    };
+    match &names[..names.len().min(MAX_MENTIONED)] {
+        [] => String::new(),
+        first => format!(" {opening}: {}{more}.", first.join(", ")),
+    }
+}
+
+fn names<'f>(files: &[&'f SpecFile]) -> Vec<&'f str> {
+    files.iter().map(|file| file.spec.name.as_str()).collect()
 }
 
 impl Opening<'_> {
@@ -38,8 +68,13 @@ impl Opening<'_> {
             .as_deref()
             .map(|goal| storable("goal", goal.trim()))
             .transpose()?;
-        if goal.as_deref() == Some("") {
-            return Err(Error::new("the goal is empty").hint(
+        if let Some(goal) = goal.as_deref().filter(|goal| !has_words(goal)) {
+            let fault = if goal.is_empty() {
+                "is empty"
+            } else {
+                "has no words"
+            };
+            return Err(Error::new(format!("the goal {fault}")).hint(
                 "Say what you want to change: --goal \"Add rate limiting to the login endpoint\"",
             ));
         }
@@ -68,7 +103,7 @@ impl Opening<'_> {
                 .hint(format!("Leave out --goal to go on with it, give another name for a new spec, or edit the goal in {}.", spec.file))),
             (Some(_), _) => Ok(Some((file, None))),
             (None, Some(goal)) => Ok(Some((file, Some(goal)))),
-            (None, None) => Ok(self.ask_goal(driver, Some(&spec))?.map(|goal| (file, Some(goal)))),
+            (None, None) => self.ask_goal(driver, Some(&file), &self.likely_slip(&spec)),
         }
     }
 
@@ -91,106 +126,121 @@ impl Opening<'_> {
         Ok(spec)
     }
 
-    fn new_spec(&self, goal: Option<String>) -> Result<Found> {
-        goal.map(|goal| Ok((self.project.load(&self.named_after(&goal)?)?, Some(goal))))
-            .transpose()
+    /// For a new name that is nearly an old one, a sentence that says so.
+    fn likely_slip(&self, spec: &Spec) -> String {
+        self.nearest(&spec.name)
+            .filter(|_| !self.project.has(spec))
+            .map(|near| format!(" If you meant the spec `{near}`, stop and give that name."))
+            .unwrap_or_default()
     }
 
-    fn ask_goal(&self, driver: &mut Driver, spec: Option<&Spec>) -> Result<Option<String>> {
+    fn nearest(&self, name: &str) -> Option<String> {
         let specs = self.project.specs();
-        let near = spec
-            .filter(|spec| !self.project.has(spec))
-            .and_then(|spec| nearest(&spec.name, specs.iter().map(|other| other.name.as_str())));
-        let near = near
-            .map(|near| format!(" If you meant the spec `{near}`, stop and give that name."))
-            .unwrap_or_default();
+        nearest(name, specs.iter().map(|spec| spec.name.as_str())).map(str::to_owned)
+    }
+
+    /// `file` is the spec that needs a goal, if one was named. `aside` ends the question.
+    fn ask_goal(&self, driver: &mut Driver, file: Option<&SpecFile>, aside: &str) -> Result<Found> {
         if self.args.yes {
             return Err(Error::new("there is no goal, and --yes cannot assume one")
-                .hint(format!("Add --goal \"what you want to change\".{near}")));
+                .hint(format!("Add --goal \"what you want to change\".{aside}")));
         }
-        let prompt = Prompt::new(
-            Purpose::Place,
-            "goal",
-            "Goal",
-            format!("What do you want to change? One sentence is enough.{near}"),
-        );
-        let mut help = None;
-        loop {
-            match driver.ask(&prompt, spec, help, self.phrasebook)? {
-                Some(Reply::Text(goal)) => return Ok(Some(goal)),
-                Some(_) => {
-                    help = Some(
-                        "A goal names a feature, a bug or a refactoring, such as \"Add rate limiting to the login endpoint\".",
-                    )
+        let text = format!("What do you want to change? One sentence is enough.{aside}");
+        let prompt = Prompt::new(Purpose::Place, "goal", "Goal", text);
+        self.ask(driver, &prompt, file.map(|file| &file.spec), |_, reply| {
+            Ok(match (reply, file) {
+                (Reply::Text(goal), Some(file)) if has_words(&goal) => {
+                    Break(Some((file.clone(), Some(goal))))
                 }
-                None => return Ok(None),
-            }
-        }
+                (Reply::Text(words), None) => self.name_or_goal(words)?,
+                _ => Continue(GOAL_HELP.to_owned()),
+            })
+        })
     }
 
     /// Offers the interviews under way, and a new spec.
     fn choose(&self, driver: &mut Driver) -> Result<Found> {
-        let files = self
-            .project
-            .specs()
-            .into_iter()
-            .filter_map(|spec| self.project.load(&spec).ok());
-        let under_way: Vec<_> = files
-            .filter(|file| {
-                file.progress.status == Status::Active && file.stage_under_way().is_some()
-            })
-            .collect();
-        let names: Vec<_> = under_way
+        let specs = self.project.specs();
+        let files: Vec<_> = specs
             .iter()
-            .map(|file| file.spec.name.as_str())
+            .filter_map(|spec| self.project.load(spec).ok())
+            .filter(|file| file.progress.status == Status::Active && file.next_stage().is_some())
             .collect();
-        if names.is_empty() {
-            return self.new_spec(self.ask_goal(driver, None)?);
+        let (under_way, resting): (Vec<_>, Vec<_>) = files
+            .iter()
+            .partition(|file| file.stage_under_way().is_some());
+        let offered = names(&under_way);
+        if offered.is_empty() {
+            let aside = mention("For a spec's next stage, give its name", &names(&resting));
+            return self.ask_goal(driver, None, &aside);
         }
         if self.args.yes {
-            return Err(
-                Error::new("--yes cannot assume which spec is meant").hint(format!(
-                    "Give --goal for a new one, or the name of one under way: {}",
-                    names.join(", ")
-                )),
-            );
+            let hint = mention("Or give the name of one under way", &offered);
+            return Err(Error::new("--yes cannot assume which spec is meant")
+                .hint(format!("Give --goal for a new one.{hint}")));
         }
-        let more = names
-            .get(Prompt::MAX_CHOICES..)
-            .filter(|more| !more.is_empty())
-            .map(|more| format!(" Also under way: {}.", more.join(", ")))
-            .unwrap_or_default();
+        let others = offered.get(Prompt::MAX_CHOICES..).unwrap_or_default();
+        let more = mention("Also under way", others);
         let text = format!("Resume an interview, or type the goal of a new spec?{more}");
-        let prompt = Prompt::new(Purpose::Place, "spec", "Spec", text).offering(
-            names.iter().map(|name| Choice::new(name, *name)),
-            names.len() == 1,
-        );
+        let choices = offered.iter().map(|name| Choice::new(name, *name));
+        let prompt =
+            Prompt::new(Purpose::Place, "spec", "Spec", text).offering(choices, offered.len() == 1);
+        self.ask(driver, &prompt, None, |driver, reply| {
+            Ok(match reply {
+                Reply::Pick(position, _) => Break(under_way.get(position).map(|&file| (file.clone(), None))),
+                Reply::Text(words) | Reply::Other(Some(words)) => self.name_or_goal(words)?,
+                Reply::Other(None) | Reply::Decline => Break(self.ask_goal(driver, None, "")?),
+                _ => Continue("Give a letter or a spec's name to resume it, or a sentence to start a new spec.".to_owned()),
+            })
+        })
+    }
+
+    /// Takes words as a spec's name, or else as the goal of a new spec.
+    fn name_or_goal(&self, words: String) -> Result<Answered> {
+        if let Ok(spec) = self.project.existing_spec(&words) {
+            let file = self.project.load(&spec)?;
+            return Ok(match file.progress.goal {
+                Some(_) => Break(Some((file, None))),
+                None => Continue(format!(
+                    "`{words}` has no goal yet. Stop, and give it one: spec interview {words} --goal \"...\""
+                )),
+            });
+        }
+        let near = self
+            .nearest(&words)
+            .filter(|_| !words.contains(char::is_whitespace));
+        Ok(match near {
+            Some(near) => Continue(format!(
+                "No spec is named `{words}`. Did you mean `{near}`? For a new spec, give its goal in a sentence."
+            )),
+            None if !has_words(&words) => Continue(GOAL_HELP.to_owned()),
+            None => Break(Some((
+                self.project.load(&self.named_after(&words)?)?,
+                Some(words),
+            ))),
+        })
+    }
+
+    /// Asks until `take` is content with the reply, or the user stops.
+    fn ask(
+        &self,
+        driver: &mut Driver,
+        prompt: &Prompt,
+        spec: Option<&Spec>,
+        take: impl Fn(&mut Driver, Reply) -> Result<Answered>,
+    ) -> Result<Found> {
+        let expected = self.args.expect.as_ref().filter(|_| driver.has_reply());
+        if expected.is_some_and(|token| *token != prompt.token()) {
+            return Err(Error::new("that token is not the waiting prompt's, so the reply was not applied")
+                .hint("An earlier try may have gone through. `spec list` shows the specs: give the name of the one that you mean."));
+        }
         let mut help = None;
-        loop {
-            match driver.ask(&prompt, None, help, self.phrasebook)? {
-                Some(Reply::Pick(position, _)) => {
-                    return Ok(under_way.get(position).map(|file| (file.clone(), None)));
-                }
-                Some(Reply::Text(words) | Reply::Other(Some(words))) => {
-                    return match self
-                        .project
-                        .existing_spec(&words)
-                        .and_then(|spec| self.project.load(&spec))
-                    {
-                        Ok(file) if file.progress.goal.is_some() => Ok(Some((file, None))),
-                        _ => self.new_spec(Some(words)),
-                    };
-                }
-                Some(Reply::Other(None) | Reply::Decline) => {
-                    return self.new_spec(self.ask_goal(driver, None)?);
-                }
-                Some(_) => {
-                    help = Some(
-                        "Give a letter or a spec's name to resume it, or a sentence to start a new spec.",
-                    )
-                }
-                None => return Ok(None),
+        while let Some(reply) = driver.ask(prompt, spec, help.as_deref(), self.phrasebook)? {
+            match take(driver, reply)? {
+                Break(found) => return Ok(found),
+                Continue(text) => help = Some(text),
             }
         }
+        Ok(None)
     }
 }
