@@ -83,6 +83,8 @@ pub fn setuptools(text: &str, manifest: &mut Manifest) -> Outcome {
         let Some(scope) = scope else { continue };
         if is_script {
             strings(line).for_each(|it| requirement(manifest, it, number, scope));
+        } else if let Some((_, value)) = line.split_once('=').filter(|_| is_assignment) {
+            requirement(manifest, value, number, scope);
         } else {
             requirement(manifest, line, number, scope);
         }
@@ -123,13 +125,13 @@ pub fn gradle(text: &str, manifest: &mut Manifest) -> Outcome {
         let values: Vec<_> = strings(line).collect();
         let word = first_word(line);
         let name = match (word, values.as_slice()) {
-            ("include", _) => {
+            ("include", _) if manifest.name().starts_with("settings") => {
                 for project in &values {
                     manifest.member(&project.trim_start_matches(':').replace(':', "/"), number);
                 }
                 continue;
             }
-            ("exclude" | "group" | "force" | "mavenBom" | "dependency", _) => continue,
+            ("include" | "exclude" | "group" | "force" | "mavenBom" | "dependency", _) => continue,
             ("id" | "apply", [plugin, ..]) => (*plugin).to_owned(),
             ("checkstyle" | "pmd" | "jacoco", []) => word.to_owned(),
             (_, [group, name, ..]) if line.contains("group") => format!("{group}:{name}"),
@@ -196,6 +198,10 @@ pub fn mix(text: &str, manifest: &mut Manifest) -> Outcome {
                 }
             }
             let options = whole.split('}').next().unwrap_or_default();
+            // A dependency has a version or a source, which other tuples lack.
+            if !options.contains('"') {
+                continue;
+            }
             let scope = Scope::dev_if(options.contains("only:") && !options.contains(":prod"));
             manifest.package(Ecosystem::Elixir, first_word(entry), *number, scope);
         }

@@ -76,6 +76,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
         "include ':app', ':core:data'\n",
         "1 member app, 1 member core/data",
     ),
+    ("build.gradle", "spotless {\n  include '**/*.xml'\n}\n", ""),
     (
         "libs.versions.toml",
         "[libraries]\na = { group = \"g\", name = \"a\" }\nb = \"g:b:1\"\n",
