@@ -188,6 +188,7 @@ impl Layout {
         let known = self.extensions.get(&extension.to_ascii_lowercase());
         let (by_extension, language) = known.copied().unwrap_or((Role::Config, None));
         let by_name = self.files.get(name).max().copied();
+        let written_in = language.map(|id| self.language(id).1);
         File {
             role: folder_role.max(by_name.map_or(by_extension, |role| match role {
                 Role::Config => role,
@@ -195,7 +196,8 @@ impl Layout {
             })),
             folder_role,
             language,
-            ecosystem: language.and_then(|id| self.language(id).1.ecosystem),
+            ecosystem: written_in.and_then(|it| it.ecosystem),
+            is_program: written_in.is_some_and(|it| !it.auxiliary || it.ecosystem.is_some()),
             path,
         }
     }

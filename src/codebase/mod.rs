@@ -4,8 +4,11 @@
 //! question. It leaves a small record per file. Results are computed from those records in path
 //! order, which makes them independent of how the threads ran.
 
+mod content;
 mod facts;
+mod ignores;
 mod layout;
+mod prose;
 mod search;
 mod secrets;
 mod survey;
@@ -25,7 +28,7 @@ pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
 use layout::{Layout, Role};
 use search::Search;
 pub use secrets::{looks_secret, redact};
-pub use survey::{Definition, Evidence, Fact, Query, RecentCommit, Related, Survey, Usage};
+pub use survey::{Definition, Evidence, Fact, Query, Survey, Usage};
 use syntax::Syntax;
 use walk::{File, Tree};
 

@@ -110,7 +110,11 @@ fn is_expression(before: &str, rest: &str) -> bool {
         && value.len() == rest.trim_end().len()
         && !value.contains('.')
         && !before.ends_with(":= ");
-    is_call || !(is_setting || is_random(value))
+    let is_type = matches!(
+        value,
+        "str" | "string" | "String" | "bytes" | "int" | "bool" | "boolean"
+    );
+    is_call || is_type || !(is_setting || is_random(value))
 }
 
 fn is_random(value: &str) -> bool {
@@ -160,6 +164,7 @@ mod tests {
             "token = request.headers.get(name)",
             "def check_password(self, password: str) -> bool:",
             "if token == other {",
+            "    api_key: str",
             "password: ${DB_PASSWORD}",
             "let key = Key::new();",
             "Fix token refresh: keep the session",

@@ -86,12 +86,12 @@ pub struct RecentCommit {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// The source and configuration files that use a term outside comments.
+    /// The source and configuration files that use a term outside comments and sentences.
     pub files: usize,
     /// The folder that holds most of them, such as `src/api/`.
     pub mostly: Option<String>,
-    /// Up to three lines: definitions, then other code, then comments. With `files` at zero,
-    /// these are comments only.
+    /// Up to three lines: definitions, then other code, then strings, then prose. With `files` at
+    /// zero, these are prose only.
     pub best: Vec<Definition>,
     /// The first of `best` defines something that a term names.
     pub defined: bool,

@@ -49,7 +49,7 @@ impl From<Words> for Syntax {
 
 pub fn is_comment(line: &[u8]) -> bool {
     match line.trim_ascii_start() {
-        [b'#', b'[', ..] => false,
+        [b'#', b'[', ..] | [b'#', b'!', b'[', ..] => false,
         [b'#', rest @ ..] => !(rest.starts_with(b"include") || rest.starts_with(b"define")),
         [b'/', b'/' | b'*', ..] | [b'*'] | [b'*', b' ' | b'/' | b'\t' | b'\r', ..] => true,
         [b'-', b'-', b' ', ..] | [b'<', b'!', b'-', ..] | [b'{', b'#', b' ', ..] => true,
@@ -155,12 +155,17 @@ fn without_keyword(line: &[u8], first: Range<usize>, modified: bool) -> Option<R
     let defines = match line[stop] {
         b'=' if name == first => at_margin && !line[first].iter().any(u8::is_ascii_lowercase),
         b'=' => modified,
-        b'(' if memchr::memchr(b'.', before).is_some() => false,
-        b'(' if name == first => modified || (ending.ends_with(b") {") && !is_call(&line[stop..])),
+        b'(' if before.contains(&b'.') || before.starts_with(b"#") => false,
+        b'(' if name == first => modified || (opens_body(ending) && !is_call(&line[stop..])),
         b'(' => modified || (at_margin && name.end == stop && !ending.ends_with(b";")),
         _ => false,
     };
     (defines && length > 0).then_some(name)
+}
+
+/// Whether a line ends as `render() {` or `render(): Node {` does.
+fn opens_body(line: &[u8]) -> bool {
+    line.ends_with(b") {") || (line.ends_with(b" {") && line.windows(3).any(|it| it == b"): "))
 }
 
 /// Whether a parenthesis holds arguments rather than parameters.
@@ -188,6 +193,7 @@ mod tests {
             ("export const rateLimit = () => {", "rateLimit"),
             ("  async render(props) {", "render"),
             ("  render(props) {", "render"),
+            ("  render(props: Props): Node {", "render"),
             ("    public List<User> findAll() {", "findAll"),
             ("enum class Colour {", "Colour"),
             ("  def self.import(file)", "import"),

@@ -92,6 +92,53 @@ fn prose_in_a_docstring_or_a_block_comment_is_no_use() {
 }
 
 #[test]
+fn a_definition_beats_code_and_code_a_string_and_a_sentence_is_no_use() {
+    let files = [
+        (
+            "a.py",
+            "raise Error(\"The rate limit was hit, try later\")\n",
+        ),
+        ("b.html", "<p>We apply a rate limit to every account</p>\n"),
+        ("c.py", "send(\"X-Rate-Limit\")\nsend(\"X-Rate-Limit\")\n"),
+        ("d.py", "check(rate_limit)\n"),
+        ("e.py", "rate_limit()\ndef apply_rate_limit():\n"),
+        ("migrations/0002_rate_limit.py", "class RateLimit:\n"),
+        ("go.mod", "require a.org/ratelimit v1 // indirect\n"),
+    ];
+    let found = usage(&files, &["rate limit"]);
+    assert_eq!(places(&found), ["e.py:2", "d.py:1", "c.py:1"]);
+    assert_eq!(found.files, 4);
+    let query = [("a.go", "run(\"SELECT id FROM jobs FOR UPDATE\")\n")];
+    assert_eq!(usage(&query, &["for update"]).files, 1);
+}
+
+#[test]
+fn the_place_that_a_goal_names_outweighs_what_it_adds_and_any_synonyms() {
+    let limits = "def rate_limit_notice():\n    rate_limit(bucket, throttle)\n".repeat(5);
+    let files = [
+        (
+            "chat/api.py",
+            "def route(handler, controller, serializer):\n",
+        ),
+        ("chat/models.py", &limits),
+        ("users/menu.py", "show(login)\n"),
+        (
+            "users/views.py",
+            "# No rate limit on login.\ndef login():\n",
+        ),
+    ];
+    let synonyms = "throttle bucket api route handler serializer controller model";
+    let query = Query {
+        goal: Some("Add rate limiting to the login endpoint".to_owned()),
+        synonyms: synonyms.split(' ').map(str::to_owned).collect(),
+        limit: 1,
+        ..Query::default()
+    };
+    let best = survey(&files, &query).related.remove(0);
+    assert_eq!((best.path.as_str(), best.line), ("users/views.py", 2));
+}
+
+#[test]
 fn known_values_hold_languages_and_products() {
     let codebase = Codebase::new(
         Path::new("."),

@@ -1,25 +1,20 @@
-//! Visits the project's files in parallel, and reads of each only as much as is asked for.
+//! Visits the project's files in parallel, and tells what part each plays.
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
+use super::content::Content;
+use super::ignores::{Ignores, Rules};
 use super::layout::{Ecosystem, LanguageId, Layout, Role};
 use crate::config::{self, Config};
 use crate::encoding;
 use crate::error::{Error, Result};
 use crate::templates::TEAM_DIR;
-
-/// Imports and banners are looked for within this many bytes.
-pub const HEAD_BYTES: usize = 8 << 10;
-
-/// No file is read further than this.
-pub const MAX_BYTES: usize = 1 << 20;
 
 const PROGRESS_FILE: &str = ".progress.md";
 
@@ -31,6 +26,8 @@ pub struct File {
     pub folder_role: Role,
     pub language: Option<LanguageId>,
     pub ecosystem: Option<Ecosystem>,
+    /// In a programming language, and not markup, styles, a schema or a shell script.
+    pub is_program: bool,
 }
 
 impl File {
@@ -56,6 +53,12 @@ impl File {
     /// Above the project root, in the repository around it.
     pub fn is_outer(&self) -> bool {
         self.path.starts_with("../")
+    }
+
+    /// One of a series, as migrations are: a change adds the next, and leaves this one alone.
+    pub fn is_numbered(&self) -> bool {
+        let digits = self.stem().bytes().take_while(u8::is_ascii_digit).count();
+        digits >= 4
     }
 
     pub fn is_own_code(&self) -> bool {
@@ -108,16 +111,22 @@ impl Tree {
         examine: impl Fn(File, &mut Content) -> T + Sync,
     ) -> Vec<T> {
         let results = Mutex::new(Vec::new());
-        self.walker(&self.root).build_parallel().run(|| {
+        let ignores = self.outer_ignores();
+        walker(&self.root).build_parallel().run(|| {
             let mut content = Content::default();
             let mut folder = (String::new(), Role::Source);
-            let (results, examine) = (&results, &examine);
+            let mut rules = Rules::default();
+            let (results, examine, ignores) = (&results, &examine, &ignores);
             Box::new(move |entry| {
                 let Ok(entry) = entry else {
                     return WalkState::Continue;
                 };
-                if entry.depth() > 0 && self.leaves_out(&entry) {
+                let mut is_ignored = || ignores.has(entry.path(), is_folder(&entry), &mut rules);
+                if entry.depth() > 0 && (is_ignored() || self.leaves_out(&entry)) {
                     return WalkState::Skip;
+                }
+                if is_folder(&entry) {
+                    ignores.enter(entry.path());
                 }
                 if let Some(path) =
                     file_path(&entry, &self.root).filter(|path| !instead.contains_key(path))
@@ -148,17 +157,18 @@ impl Tree {
     /// For a project inside a larger repository, calls `examine` on the files of each folder above
     /// it and on their hidden folders, where CI files and workspace manifests are.
     pub fn outer_files<T>(&self, examine: impl Fn(File, &mut Content) -> T) -> Vec<T> {
-        let in_repository =
-            |folder: &&Path| (self.git_root.as_ref()).is_some_and(|top| folder.starts_with(top));
-        let folders = self.root.ancestors().skip(1).take_while(in_repository);
+        let ignores = Arc::new(self.outer_ignores());
         let mut content = Content::default();
         let mut results = Vec::new();
-        for (level, folder) in folders.enumerate() {
-            let mut walker = self.walker(folder);
+        for (level, folder) in self.outer_folders().enumerate() {
+            let mut walker = walker(folder);
             walker.max_depth(Some(3)).sort_by_file_name(Ord::cmp);
-            walker.filter_entry(|entry| {
+            let ignores = Arc::clone(&ignores);
+            walker.filter_entry(move |entry| {
                 let name = entry.file_name().to_string_lossy();
-                entry.depth() > 1 || !is_folder(entry) || (name.starts_with('.') && name != ".git")
+                let is_hidden = name.starts_with('.') && name != ".git";
+                (entry.depth() > 1 || !is_folder(entry) || is_hidden)
+                    && !ignores.has(entry.path(), is_folder(entry), &mut Rules::default())
             });
             for entry in walker.build().flatten() {
                 if let Some(path) = file_path(&entry, folder) {
@@ -172,21 +182,25 @@ impl Tree {
         results
     }
 
+    /// The folders of the repository that lie above the project, the nearest first.
+    fn outer_folders(&self) -> impl Iterator<Item = &Path> {
+        let in_repository =
+            |folder: &&Path| (self.git_root.as_ref()).is_some_and(|top| folder.starts_with(top));
+        self.root.ancestors().skip(1).take_while(in_repository)
+    }
+
+    fn outer_ignores(&self) -> Ignores {
+        let ignores = self.git_root.as_deref().map(Ignores::of_repository);
+        let ignores = ignores.unwrap_or_default();
+        self.outer_folders().for_each(|it| ignores.enter(it));
+        ignores
+    }
+
     /// Opens a file of the walk again.
     pub fn content(&self, file: &File) -> Content {
         let mut content = Content::default();
         content.open(self.root.join(&file.path), file.role);
         content
-    }
-
-    fn walker(&self, folder: &Path) -> WalkBuilder {
-        let mut walker = WalkBuilder::new(folder);
-        walker
-            .hidden(false)
-            .current_dir(folder)
-            .require_git(self.git_root.is_some())
-            .parents(self.git_root.is_some());
-        walker
     }
 
     /// `last` remembers the previous file's folder, since a folder's files arrive together.
@@ -220,6 +234,12 @@ impl Tree {
     }
 }
 
+fn walker(folder: &Path) -> WalkBuilder {
+    let mut walker = WalkBuilder::new(folder);
+    walker.standard_filters(false);
+    walker
+}
+
 fn is_folder(entry: &DirEntry) -> bool {
     entry.file_type().is_some_and(|kind| kind.is_dir())
 }
@@ -248,105 +268,4 @@ fn marked_foreign(root: &Path) -> Option<Gitignore> {
         }
     }
     marked.build().ok()
-}
-
-/// One file's text, read on demand into a buffer that the next file uses again. A file that is
-/// binary or cannot be read has no text.
-#[derive(Default)]
-pub struct Content {
-    state: State,
-    bytes: Vec<u8>,
-    /// How many bytes of `bytes` are this file's. The rest spares clearing the buffer.
-    filled: usize,
-    /// Why the file could not be read.
-    pub failure: Option<std::io::ErrorKind>,
-}
-
-#[derive(Default)]
-enum State {
-    Unopened(PathBuf),
-    Open(fs::File),
-    #[default]
-    Ended,
-}
-
-impl Content {
-    fn of(bytes: &[u8]) -> Self {
-        let mut content = Self {
-            bytes: bytes.to_vec(),
-            filled: bytes.len(),
-            ..Self::default()
-        };
-        if memchr::memchr(0, bytes).is_some() {
-            // There is no file left to read, so this cannot fail.
-            let _ = content.transcode();
-        }
-        content
-    }
-
-    fn open(&mut self, path: PathBuf, role: Role) {
-        self.filled = 0;
-        self.failure = None;
-        self.state = match role {
-            Role::Opaque => State::Ended,
-            _ => State::Unopened(path),
-        };
-    }
-
-    pub fn head(&mut self) -> &[u8] {
-        self.first(HEAD_BYTES)
-    }
-
-    /// The first `limit` bytes, as UTF-8 if the file is UTF-16.
-    pub fn first(&mut self, limit: usize) -> &[u8] {
-        if let Err(cause) = self.advance(limit) {
-            self.failure = Some(cause.kind());
-            self.state = State::Ended;
-            self.filled = 0;
-        }
-        let text = &self.bytes[..self.filled.min(limit)];
-        text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text)
-    }
-
-    fn advance(&mut self, limit: usize) -> std::io::Result<()> {
-        if let State::Unopened(path) = &self.state {
-            self.state = State::Open(fs::File::open(path)?);
-            self.fill(HEAD_BYTES)?;
-            if memchr::memchr(0, &self.bytes[..self.filled]).is_some() {
-                return self.transcode();
-            }
-        }
-        self.fill(limit)
-    }
-
-    fn fill(&mut self, limit: usize) -> std::io::Result<()> {
-        while let State::Open(file) = &mut self.state
-            && self.filled < limit
-        {
-            if self.filled == self.bytes.len() {
-                self.bytes.resize((self.filled * 2).max(HEAD_BYTES), 0);
-            }
-            let end = limit.min(self.bytes.len());
-            match file.read(&mut self.bytes[self.filled..end])? {
-                0 => self.state = State::Ended,
-                count => self.filled += count,
-            }
-        }
-        Ok(())
-    }
-
-    /// A file with zero bytes is UTF-16, or else binary.
-    fn transcode(&mut self) -> std::io::Result<()> {
-        let mut text = String::new();
-        if encoding::is_utf16(&self.bytes[..self.filled]) {
-            self.fill(MAX_BYTES)?;
-            if let Ok((decoded, _)) = encoding::decode("", &self.bytes[..self.filled]) {
-                text = decoded;
-            }
-        }
-        self.state = State::Ended;
-        self.filled = if text.contains('\0') { 0 } else { text.len() };
-        self.bytes = text.into_bytes();
-        Ok(())
-    }
 }

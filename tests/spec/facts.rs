@@ -1,6 +1,8 @@
-use std::os::unix::fs::symlink;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Output, Sandbox};
 
 fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::repo();
@@ -124,7 +126,7 @@ fn every_ecosystem_gives_its_language_stack_and_test_command() {
         (
             "a.php",
             "composer.json",
-            r#"{"require": {"laravel/framework": "11"}}"#,
+            r#"{"require": {"laravel/framework": "11"}, "require-dev": {"nunomaduro/collision": "8"}}"#,
             ["PHP", "framework: Laravel", "php artisan test"],
         ),
         (
@@ -324,6 +326,41 @@ fn odd_files_cause_no_hang_and_links_are_not_followed() {
     assert_eq!(facts(&sandbox), ["language: Go (main.go:1)"]);
     let found = sandbox.spec(&["find", "needle", "--json"]).expect(0).json();
     assert_eq!(found["files"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn an_unreadable_manifest_costs_one_warning_and_other_unreadable_files_none() {
+    let sandbox = project(&[
+        ("Gemfile", "gem 'rails'\n"),
+        ("package.json", "{}"),
+        ("main.go", "package main\n"),
+        ("private/go.mod", "module a\n"),
+    ]);
+    let permit = |path, mode| {
+        fs::set_permissions(sandbox.root.join(path), Permissions::from_mode(mode)).unwrap();
+    };
+    for path in ["package.json", "main.go", "private"] {
+        permit(path, 0);
+    }
+    let mut command = sandbox.spec_command(&["facts"]);
+    // Root reads everything, so another user runs a copy of the binary that is within its reach.
+    if sandbox.root.metadata().unwrap().uid() == 0 {
+        let copy = sandbox.home.join("spec");
+        Output::of(
+            sandbox.command("cp").arg(command.get_program()).arg(&copy),
+            "",
+        )
+        .expect(0);
+        permit("..", 0o755);
+        command = sandbox.command(copy);
+        command.arg("facts").uid(65534);
+    }
+    let output = Output::of(&mut command, "");
+    permit("private", 0o755);
+    assert_eq!(
+        output.expect(0).says("Rails").stderr,
+        "warning: package.json: cannot be read (permission denied), so its dependencies and commands are left out\n"
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Output, Sandbox};
 
 fn shop() -> Sandbox {
     let sandbox = Sandbox::repo();
@@ -73,7 +74,13 @@ fn tests_documents_and_vendored_copies_rank_below_the_source() {
 #[test]
 fn only_the_very_thing_asked_for_is_said_to_exist() {
     let sandbox = shop();
+    sandbox.write("shop/page.py", "def log():\ndef invoke_tag():\n");
+    sandbox.write("shop/user.py", "def blocked_tags():\n");
     for goal in [
+        "Add logging",
+        "Add ETag support",
+        "Add tags to users",
+        "Add another invoice export",
         "Add invoice export to PDF",
         "Add invoice reminders",
         "Fix invoice export",
@@ -128,12 +135,14 @@ fn history_is_read_in_every_kind_of_repository() {
     let origin = format!("file://{}", sandbox.root.display());
     sandbox.git(&["clone", "-q", "--depth=2", &origin, "../shallow"]);
     assert_eq!(find("../shallow"), expected);
+    sandbox.git(&["clone", "-q", "--depth=1", &origin, "../tip"]);
+    assert!(find("../tip").contains("shop/misc.py"));
 
     // git2 cannot open this one, so the git program is asked.
     let stream = sandbox.git(&["fast-export", "main"]);
     sandbox.git(&["init", "-q", "--object-format=sha256", "../long"]);
     let mut import = sandbox.command("git");
-    crate::sandbox::Output::of(import.args(["-C", "../long", "fast-import"]), &stream).expect(0);
+    Output::of(import.args(["-C", "../long", "fast-import"]), &stream).expect(0);
     sandbox.git(&["-C", "../long", "reset", "-q", "--hard"]);
     assert_eq!(find("../long"), expected);
 }
@@ -170,6 +179,69 @@ fn ignored_and_excluded_files_are_not_read() {
         "[search]\nexclude = [\"docs\", \"vendor/\", \"test_*\"]\n",
     );
     assert_eq!(paths(&sandbox, "export"), [""; 0]);
+}
+
+#[test]
+fn ignore_files_are_read_as_git_reads_them() {
+    let sandbox = Sandbox::repo();
+    for (path, text) in [
+        (".gitignore", "*.gen\n/app/built/\n"),
+        (".git/info/exclude", "mine.py\n"),
+        ("../home/.config/git/ignore", "*.swap\n"),
+        ("app/.specrc.toml", ""),
+        ("app/lib/.gitignore", "!kept.gen\n"),
+        ("../everything", "*\n"),
+    ] {
+        sandbox.write(path, text);
+    }
+    for path in [
+        "a.gen",
+        "a.swap",
+        "built/a.py",
+        "mine.py",
+        "lib/kept.gen",
+        "linked/a.py",
+        "piped/a.py",
+    ] {
+        sandbox.write(&format!("app/{path}"), "needle\n");
+    }
+    let link = sandbox.root.join("app/linked/.gitignore");
+    std::os::unix::fs::symlink("../../../everything", link).unwrap();
+    let pipes = ["app/piped/.gitignore", "app/piped/.ignore"];
+    Output::of(sandbox.command("mkfifo").args(pipes), "").expect(0);
+    let found = sandbox.spec(&["-C", "app", "find", "needle"]).expect(0);
+    let places = found.stdout.lines().filter(|it| !it.starts_with(' '));
+    assert_eq!(
+        Vec::from_iter(places),
+        ["linked/a.py:1", "piped/a.py:1", "lib/kept.gen:1"]
+    );
+}
+
+#[test]
+fn minified_huge_and_misencoded_files_are_quoted_briefly_or_not_at_all() {
+    let sandbox = Sandbox::repo();
+    sandbox.write("app.js", "needle(1);".repeat(200_000));
+    sandbox.write("huge.py", "pass\n".repeat(1 << 19) + "needle()\n");
+    sandbox.write("latin.py", b"needle = 'caf\xE9'\n");
+    let name = std::ffi::OsStr::from_bytes(b"caf\xE9.py");
+    // Some file systems refuse such a name.
+    fs::write(sandbox.root.join(name), "needle\n").ok();
+    assert_eq!(paths(&sandbox, "needle"), ["latin.py", "app.js"]);
+    assert!(sandbox.spec(&["find", "needle"]).stdout.len() < 300);
+}
+
+#[test]
+fn a_submodule_is_not_the_project() {
+    let sandbox = shop_with_history();
+    sandbox.git(&["clone", "-q", ".", "../part"]);
+    let add = ["submodule", "add", "-q", "../part", "part"];
+    sandbox.git(&[&["-c", "protocol.file.allow=always"], &add[..]].concat());
+    sandbox.commit_all("Share the rounding");
+    assert!(
+        paths(&sandbox, "rounding helper")
+            .iter()
+            .all(|it| !it.starts_with("part"))
+    );
 }
 
 #[test]

@@ -5,9 +5,10 @@ use memchr::memmem::Finder;
 use super::manifest::{self, Scope};
 use super::probes::{FileProbe, Probes, Sign};
 use super::{WORKSPACE, imports, is_command};
+use crate::codebase::content::{Content, MAX_BYTES};
 use crate::codebase::layout::{Ecosystem, Role};
 use crate::codebase::syntax::{is_comment, line_around, line_number, opens_comment};
-use crate::codebase::walk::{Content, File, MAX_BYTES};
+use crate::codebase::walk::File;
 
 /// A text that stands in this many comments of one file is not looked for further.
 const MAX_TRIES: usize = 50;
@@ -94,8 +95,8 @@ impl Probes {
             probe.topic == "test-framework" && !is_test_input(file)
         } else if file.role == Role::Tooling || file.folder_role == Role::Tooling {
             let is_pipeline = file.language.is_none() && file.path.starts_with('.');
-            is_pipeline
-                || (probe.dev && probe.topic != "package-manager" && !is_command(&probe.topic))
+            let is_about_product = matches!(&*probe.topic, "package-manager" | "deploy");
+            is_pipeline || (probe.dev && !is_about_product && !is_command(&probe.topic))
         } else {
             probe.topic != WORKSPACE || file.depth() <= 1 || file.is_outer()
         }

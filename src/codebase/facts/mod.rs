@@ -60,7 +60,7 @@ const TOPICS: [(&str, &str); 31] = [
 const OUTER_TOPICS: [&str; 3] = ["ci", "package-manager", WORKSPACE];
 
 const MAX_EVIDENCE: usize = 3;
-const MAX_COMMANDS: usize = 3;
+const COMMANDS_PER_LANGUAGE: usize = 2;
 const MAX_MEMBERS: usize = 12;
 
 /// A language with a smaller share of the code than this is incidental.
@@ -113,12 +113,15 @@ pub fn conclude(probes: &Probes, layout: &Layout, files: &[Examined]) -> Vec<Fac
     let mut found: Vec<_> = probes.all.iter().zip(support).collect();
     found.retain(|(_, support)| !support.is_empty());
     found.sort_by_cached_key(|(probe, support)| importance(probe, support, &ecosystems));
+    let mut commands = BTreeMap::new();
     for (probe, support) in found {
-        let rivals = facts.iter().filter(|it| it.topic == probe.topic).count();
         if !is_command(&probe.topic) {
             facts.push(fact(probe, support));
-        } else if rivals < MAX_COMMANDS {
-            facts.extend(command(probe, &support, &ecosystems));
+        } else if let Some(command) = command(probe, &support, &ecosystems) {
+            let language = language_rank(&support, &ecosystems);
+            let count = commands.entry((&probe.topic, language)).or_insert(0);
+            *count += 1;
+            facts.extend((*count <= COMMANDS_PER_LANGUAGE).then_some(command));
         }
     }
     facts.extend(members(files));
@@ -218,20 +221,26 @@ fn settle<'a>(probes: &Probes, mut all: Vec<Support<'a>>) -> Vec<Support<'a>> {
     all
 }
 
-/// Lower is more important: the main language's first, then those proved in more ways.
-fn importance(probe: &Probe, support: &Support, ecosystems: &[Ecosystem]) -> impl Ord + use<> {
+/// The place, among the project's ecosystems, of the first that the clues belong to.
+fn language_rank(support: &Support, ecosystems: &[Ecosystem]) -> usize {
     let position = |ecosystem| ecosystems.iter().position(|it| *it == ecosystem);
     let stated = support.iter().filter_map(|(file, clue)| {
         clue.ecosystem
             .or_else(|| manifest::ecosystem_of(file.name()))
     });
-    let language = stated.map(|it| position(it).unwrap_or(usize::MAX)).min();
+    let ranks = stated.map(|it| position(it).unwrap_or(usize::MAX));
+    ranks.min().unwrap_or(0)
+}
+
+/// Lower is more important: the main language's first, then those proved in more ways.
+fn importance(probe: &Probe, support: &Support, ecosystems: &[Ecosystem]) -> impl Ord + use<> {
+    let language = language_rank(support, ecosystems);
     let depth = support.iter().map(|(file, _)| file.depth()).min();
     let mut proofs: Vec<_> = support.iter().map(|(_, clue)| clue.proof).collect();
     proofs.dedup();
     match is_command(&probe.topic) {
-        true => (language.unwrap_or(0), depth, Reverse(0)),
-        false => (language.unwrap_or(0), None, Reverse(proofs.len())),
+        true => (language, depth, Reverse(0)),
+        false => (language, None, Reverse(proofs.len())),
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Goal {
     pub terms: Vec<Term>,
     /// The words that name the new thing asked for, if the goal asks for one.
     pub thing: Vec<usize>,
+    /// The words that say where the change goes, if the goal says so.
+    pub place: Vec<usize>,
 }
 
 impl Goal {
@@ -42,7 +44,7 @@ impl Goal {
         let is_foreign = |token: &&str| !token.is_ascii() && !token.contains(is_unspaced);
         let tokens = text.split(|c: char| !c.is_alphanumeric());
         let (foreign, plain): (Vec<_>, Vec<_>) = tokens.partition(is_foreign);
-        let all = words::split(&plain.join(" "));
+        let all: Vec<_> = plain.into_iter().flat_map(words::split_goal).collect();
         let tells = |word: &String| word.len() > 1 && !english.stop.contains(word);
         let has_topic = all.iter().any(tells) || !text.is_ascii();
         for word in all.iter().filter(|word| tells(word) || !has_topic) {
@@ -65,7 +67,14 @@ impl Goal {
         for phrase in pairs.map(<[_]>::to_vec).chain(names) {
             goal.add_phrase(&phrase, lexicon);
         }
-        for synonym in synonyms {
+        let place = place_named(&all, english);
+        let part = place.split_last().filter(|(_, name)| !name.is_empty());
+        let part = part.and_then(|(last, _)| Some((last, english.part(last)?)));
+        if let Some(id) = part.and_then(|(word, _)| goal.find(&words::stem(word))) {
+            goal.terms[id].weight = WEAK_WEIGHT;
+        }
+        goal.place = goal.strong_terms(place);
+        for synonym in part.into_iter().flat_map(|it| it.1).chain(synonyms) {
             let stems = stems(&words::split(synonym));
             if let Some(id) = goal.add(stems, Kind::Synonym, SYNONYM_WEIGHT) {
                 words::add_term(lexicon, id, synonym);
@@ -106,9 +115,21 @@ impl Goal {
         }
     }
 
+    fn strong_terms(&self, words: &[String]) -> Vec<usize> {
+        let ids = words.iter().filter_map(|it| self.find(&words::stem(it)));
+        let mut ids: Vec<_> = ids.filter(|id| self.terms[*id].weight >= 1.0).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
     /// In "Add support for rate limiting to the login page", the terms of "rate limiting".
     fn thing_asked_for(&self, all: &[String], english: &English) -> Vec<usize> {
         if !all.first().is_some_and(|it| english.creating.contains(it)) {
+            return Vec::new();
+        }
+        let mut thing = all.iter().take_while(|it| !english.linking.contains(*it));
+        if thing.any(|it| english.extending.contains(it)) {
             return Vec::new();
         }
         let is_filler = |word: &&String| {
@@ -123,6 +144,18 @@ impl Goal {
             .filter_map(|word| self.find(&words::stem(word)))
             .collect()
     }
+}
+
+/// In "Add rate limiting to the login endpoint for staff", the words "login endpoint".
+fn place_named<'a>(all: &'a [String], english: &English) -> &'a [String] {
+    let opens = |pair: &[String]| english.locating.contains(&pair[0]) && pair[1] == "the";
+    let rest = all
+        .windows(2)
+        .position(opens)
+        .map_or(&[][..], |at| &all[at + 2..]);
+    let is_name =
+        |word: &&String| !english.stop.contains(*word) && !english.linking.contains(*word);
+    &rest[..rest.iter().take_while(is_name).count()]
 }
 
 fn spelled<'a>(words: &'a [&'a str]) -> Spelling<'a> {

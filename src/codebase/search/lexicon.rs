@@ -16,6 +16,8 @@ pub struct Spelling<'a> {
     pub before: &'a str,
     pub words: &'a [&'a str],
     pub after: &'a str,
+    /// No space may stand between the words, as in `cache.set`.
+    pub is_unspaced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,7 @@ struct Ending {
     term: usize,
     before: String,
     after: String,
+    is_unspaced: bool,
 }
 
 pub struct Lexicon {
@@ -91,6 +94,7 @@ impl Lexicon {
             term,
             before: spelling.before.to_owned(),
             after: spelling.after.to_owned(),
+            is_unspaced: spelling.is_unspaced,
         };
         if !self.nodes[at].endings.contains(&ending) {
             self.nodes[at].endings.push(ending);
@@ -149,7 +153,7 @@ impl Lexicon {
                 continue;
             }
             for ending in &node.endings {
-                if ending.fits(&text[..start], &text[end..]) && !is_in_number(text, start, end) {
+                if ending.fits(text, start, end) && !is_in_number(text, start, end) {
                     let term = ending.term;
                     found(Hit { term, start, end });
                 }
@@ -159,9 +163,10 @@ impl Lexicon {
 }
 
 impl Ending {
-    fn fits(&self, before: &[u8], after: &[u8]) -> bool {
-        (self.before.is_empty() || before.ends_with(self.before.as_bytes()))
-            && (self.after.is_empty() || after.starts_with(self.after.as_bytes()))
+    fn fits(&self, text: &[u8], start: usize, end: usize) -> bool {
+        (self.before.is_empty() || text[..start].ends_with(self.before.as_bytes()))
+            && (self.after.is_empty() || text[end..].starts_with(self.after.as_bytes()))
+            && !(self.is_unspaced && text[start..end].contains(&b' '))
     }
 }
 

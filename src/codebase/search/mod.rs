@@ -3,27 +3,25 @@
 mod exists;
 mod goal;
 mod lexicon;
+mod lines;
 mod nearby;
 mod passage;
 mod rank;
 mod usage;
 mod words;
 
-use std::ops::Range;
-
+use super::content::{Content, HEAD_BYTES, MAX_BYTES};
 use super::layout::Role;
 use super::survey::{Query, Related, Survey};
-use super::syntax::{self, Line, Syntax};
-use super::walk::{Content, File, HEAD_BYTES, MAX_BYTES, Tree};
+use super::syntax::Syntax;
+use super::walk::{File, Tree};
 use crate::git::PastCommit;
 use goal::Goal;
 use lexicon::{Hit, Lexicon};
+use lines::{Lines, Place};
 use rank::Count;
 use usage::Use;
 pub use words::English;
-
-/// A longer line is data, and is not worth quoting.
-const MAX_LINE_BYTES: usize = 500;
 
 pub struct Search<'a> {
     query: &'a Query,
@@ -146,69 +144,5 @@ fn reach(file: &File) -> usize {
         Role::Source | Role::Tooling => MAX_BYTES,
         Role::Config | Role::Test | Role::Doc => 64 << 10,
         _ => HEAD_BYTES,
-    }
-}
-
-/// Reads the line of each hit, once for all the hits on it.
-struct Lines<'a> {
-    text: &'a [u8],
-    syntax: &'a Syntax,
-    is_code: bool,
-    /// Only there does it matter which line defines a name.
-    is_shipped: bool,
-    span: Range<usize>,
-    line: Line,
-}
-
-/// Where a hit stands, from the least telling to the most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    #[default]
-    Bulk,
-    Comment,
-    Import,
-    Code,
-    /// In the name that a line defines.
-    Name,
-}
-
-impl<'a> Lines<'a> {
-    fn new(text: &'a [u8], syntax: &'a Syntax, file: &File) -> Self {
-        Self {
-            text,
-            syntax,
-            is_code: file.language.is_some(),
-            is_shipped: file.role <= Role::Tooling,
-            span: 0..0,
-            line: Line::Code,
-        }
-    }
-
-    fn place(&mut self, hit: Hit) -> Place {
-        if !self.span.contains(&hit.start) {
-            self.span = syntax::line_around(self.text, hit.start);
-            let line = &self.text[self.span.clone()];
-            self.line = match self.is_code {
-                true => self.syntax.read(&line[..line.len().min(MAX_LINE_BYTES)]),
-                false if syntax::is_comment(line) => Line::Comment,
-                false => Line::Code,
-            };
-        }
-        match &self.line {
-            _ if self.span.len() > MAX_LINE_BYTES => Place::Bulk,
-            Line::Comment => Place::Comment,
-            Line::Import => Place::Import,
-            Line::Definition(name) if name.contains(&(hit.start - self.span.start)) => Place::Name,
-            _ if syntax::opens_comment(&self.text[self.span.start..hit.start]) => Place::Comment,
-            _ => Place::Code,
-        }
-    }
-
-    /// The name that the line of the latest hit defines.
-    fn name(&self) -> &'a [u8] {
-        match &self.line {
-            Line::Definition(name) => &self.text[self.span.clone()][name.clone()],
-            _ => &[],
-        }
     }
 }

@@ -2,23 +2,31 @@
 
 use super::lexicon::Hit;
 use super::{Lines, Place, Search, reach};
+use crate::codebase::content::HEAD_BYTES;
 use crate::codebase::secrets::redact;
 use crate::codebase::survey::{Definition, Evidence};
 use crate::codebase::syntax::{line_around, line_number};
-use crate::codebase::walk::{File, HEAD_BYTES, Tree};
+use crate::codebase::walk::{File, Tree};
 
 const MAX_SNIPPET_CHARS: usize = 160;
 
 /// Terms this near each other are likely to be about the same thing.
 const WINDOW_BYTES: usize = 300;
 
+/// A line that defines one of the goal's words shows more than one that uses several.
+const NAME_WORTH: f64 = 4.0;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Passage {
     /// Somewhere in the best line.
     pub offset: usize,
-    /// The weight of the distinct terms in that line, and in the best few lines together.
+    /// The weight of the distinct terms in one line, in a few lines together, and in one defined
+    /// name, each where it is highest.
     pub line: f64,
     pub window: f64,
+    pub name: f64,
+    /// The same for a name that is little more than the goal's place: `def login`.
+    pub place: f64,
 }
 
 /// `weights` has the worth of each of the goal's terms.
@@ -31,27 +39,48 @@ pub fn best(search: &Search, tree: &Tree, file: &File, weights: &[f64]) -> Passa
     let mut top = 0.0;
     let mut rest = hits.as_slice();
     while let [first, ..] = rest {
-        lines.place(*first);
-        let (line, later) = rest.split_at(1 + before(&rest[1..], lines.span.end));
-        let places = line.iter().map(|hit| lines.place(*hit));
-        let factor = match places.max().unwrap_or_default() {
-            Place::Bulk => 0.01,
-            Place::Import => 0.4,
-            Place::Comment => 0.6,
-            Place::Code => 1.0,
-            Place::Name => 1.6,
-        };
-        let own = weight_of(line, weights);
+        let is_bulk = lines.place(*first) == Place::Bulk;
+        let (line, later) = rest.split_at(1 + before(&rest[1..], lines.end()));
         let around = weight_of(&rest[..before(rest, first.start + WINDOW_BYTES)], weights);
-        let worth = factor * (own + 0.3 * around);
+        let own = weight_of(line, weights) * if is_bulk { 0.02 } else { 1.0 };
+        let (mut named, fit) = in_name(line, &mut lines);
+        let name = weight_of(&named, weights) * fit.sqrt();
+        named.retain(|hit| search.goal.place.contains(&hit.term));
+        passage.place = passage.place.max(weight_of(&named, weights) * fit * fit);
+        let place = line.iter().map(|hit| lines.place(*hit)).max();
+        let worth =
+            NAME_WORTH * name + line_worth(place.unwrap_or_default()) * (own + 0.3 * around);
         if worth > top {
             (top, passage.offset) = (worth, first.start);
         }
-        passage.line = passage.line.max(own * f64::min(factor * 2.0, 1.0));
+        passage.line = passage.line.max(own);
         passage.window = passage.window.max(around);
+        passage.name = passage.name.max(name);
         rest = later;
     }
     passage
+}
+
+fn line_worth(place: Place) -> f64 {
+    match place {
+        Place::Bulk => 0.01,
+        Place::Prose | Place::Import => 0.3,
+        Place::Literal => 0.6,
+        Place::Code | Place::Name => 1.0,
+    }
+}
+
+/// The hits in the name that a line defines, and the share of the name that they make up.
+fn in_name(line: &[Hit], lines: &mut Lines) -> (Vec<Hit>, f64) {
+    let named = line.iter().filter(|hit| lines.defines(**hit));
+    let named: Vec<_> = named.copied().collect();
+    let (mut covered, mut end) = (0, 0);
+    for hit in &named {
+        covered += hit.end.saturating_sub(hit.start.max(end));
+        end = end.max(hit.end);
+    }
+    let fit = covered as f64 / lines.name().len().max(1) as f64;
+    (named, fit.min(1.0))
 }
 
 fn before(hits: &[Hit], offset: usize) -> usize {

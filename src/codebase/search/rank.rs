@@ -5,16 +5,19 @@
 
 use rustc_hash::FxHashMap;
 
-use super::goal::{Goal, Kind};
+use super::goal::{Goal, Kind, Term};
 use super::lexicon::Hit;
 use super::passage::{self, Passage};
-use super::{Lines, Place, Search, Searched};
+use super::{Lines, Search, Searched};
 use crate::codebase::layout::Role;
 use crate::codebase::walk::{File, Tree};
 use crate::git::PastCommit;
 
 /// This many of the best files are read again, to see how close together the terms stand.
 const READ_AGAIN: usize = 30;
+
+/// All the synonyms together count for at most this share of the goal's own words.
+const SYNONYM_SHARE: f64 = 0.3;
 
 /// One term in one file.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,7 +44,7 @@ impl<'a> Counter<'a> {
     pub fn add(&mut self, hit: Hit, lines: &mut Lines) {
         let count = &mut self.counts[hit.term];
         count.text = count.text.saturating_add(1);
-        if lines.is_shipped && lines.place(hit) == Place::Name {
+        if lines.is_shipped() && lines.defines(hit) {
             count.defined = count.defined.saturating_add(1);
         }
     }
@@ -86,6 +89,8 @@ struct Signals {
     /// How much of the file's name is made of the goal's words.
     name_fit: f64,
     folder: f64,
+    /// The words of the goal's place that the path has.
+    place: f64,
     past: Past,
     passage: Passage,
 }
@@ -101,20 +106,24 @@ struct Past {
 }
 
 impl Signals {
-    /// The weights were fitted to real commits, as `docs/figures.md` describes, and rounded.
+    /// The weights were fitted to real commits and rounded. Those of the place were then raised,
+    /// since a goal names one far more often than a commit's subject does.
     fn score(&self) -> f64 {
+        let (passage, past) = (self.passage, self.past);
         let text =
-            1.7 * self.words + 0.5 * self.phrases + 1.1 * self.mentions + 1.2 * self.coverage;
-        let nearness = 0.6 * self.passage.line + 1.8 * self.passage.window;
-        let path = 0.8 * self.name + 1.4 * self.name_fit + 0.75 * self.folder;
-        let past =
-            1.7 * self.past.best + 1.3 * self.past.sum.ln_1p() + 0.5 * self.past.recent.ln_1p();
-        text + self.defined + nearness + path + past
+            2.2 * self.words + 0.6 * self.phrases + 0.65 * self.mentions + 1.3 * self.coverage;
+        let names = 0.8 * self.defined + 1.6 * passage.name;
+        let nearness = 0.5 * passage.line + 1.9 * passage.window;
+        let path = 1.2 * self.name + 1.1 * self.name_fit + 1.2 * self.folder;
+        let place = 2.0 * self.place + 2.5 * passage.place;
+        let past = 1.9 * past.best + past.sum.ln_1p() + 0.45 * past.recent.ln_1p();
+        text + names + nearness + path + place + past
     }
 }
 
-fn role_factor(role: Role) -> f64 {
-    match role {
+fn role_factor(file: &File) -> f64 {
+    match file.role {
+        Role::Source if file.is_numbered() => 0.5,
         Role::Source => 1.0,
         Role::Config | Role::Tooling => 0.7,
         Role::Test | Role::Doc => 0.4,
@@ -139,7 +148,7 @@ pub fn rank<'a>(
         if !hits.counts.is_empty() || (past.best > 0.0 && hits.bytes > 0) {
             let mut signals = signals(&search.goal, (file, hits), &weights, mean_bytes);
             signals.past = past;
-            let score = signals.score() * role_factor(file.role);
+            let score = signals.score() * role_factor(file);
             scored.push((
                 Ranked {
                     file,
@@ -158,7 +167,7 @@ pub fn rank<'a>(
         // Otherwise the order would depend on how many files were asked for.
         if index < READ_AGAIN {
             signals.passage = passage;
-            ranked.score = signals.score() * role_factor(ranked.file.role);
+            ranked.score = signals.score() * role_factor(ranked.file);
         }
     }
     let mut ranked: Vec<_> = scored.into_iter().map(|(ranked, _)| ranked).collect();
@@ -190,17 +199,32 @@ fn rarity(holders: f64, total: f64) -> f64 {
 
 fn scaled(goal: &Goal, rarity: impl Fn(usize) -> f64) -> Vec<f64> {
     let terms = || goal.terms.iter().enumerate();
-    let weights: Vec<_> = terms().map(|(id, term)| term.weight * rarity(id)).collect();
-    let words = terms().filter(|(_, term)| term.kind != Kind::Phrase);
-    let sum: f64 = words.map(|(id, _)| weights[id]).sum();
-    weights.iter().map(|it| it / sum.max(0.1)).collect()
+    let mut weights: Vec<_> = terms().map(|(id, term)| term.weight * rarity(id)).collect();
+    let sum_of = |weights: &[f64], kind| -> f64 {
+        let chosen = terms().filter(|(_, term)| term.kind == kind);
+        chosen.map(|(id, _)| weights[id]).sum()
+    };
+    // What a goal adds is rare in the code because it is not there yet. That must not outweigh
+    // the place where it is to go.
+    let place: f64 = goal.place.iter().map(|id| weights[*id]).sum();
+    let lift = (sum_of(&weights, Kind::Word) - place) / place.max(0.1);
+    for id in &goal.place {
+        weights[*id] *= lift.max(1.0);
+    }
+    let words = sum_of(&weights, Kind::Word).max(0.1);
+    let synonyms = words.max(sum_of(&weights, Kind::Synonym) / SYNONYM_SHARE);
+    let share = |(id, term): (usize, &Term)| match term.kind {
+        Kind::Synonym => weights[id] / synonyms,
+        Kind::Word | Kind::Phrase => weights[id] / words,
+    };
+    terms().map(share).collect()
 }
 
 fn signals(goal: &Goal, (file, hits): Searched, weights: &[f64], mean_bytes: f64) -> Signals {
     let relative_size = hits.bytes as f64 / mean_bytes;
     let saturated = |count: u16, half: f64| f64::from(count) / (f64::from(count) + half);
     let mut signals = Signals::default();
-    let mut name_bytes = 0;
+    let mut name_bytes = 0.0;
     for count in &hits.counts {
         let term = &goal.terms[usize::from(count.term)];
         let weight = weights[usize::from(count.term)];
@@ -214,10 +238,13 @@ fn signals(goal: &Goal, (file, hits): Searched, weights: &[f64], mean_bytes: f64
             signals.coverage += weight;
             signals.name += weight * f64::from(count.in_name);
             signals.folder += weight * f64::from(count.in_folder && !count.in_name);
-            name_bytes += usize::from(count.in_name) * (term.text.len() + 2);
+            name_bytes += f64::from(count.in_name) * term.weight * (term.text.len() + 2) as f64;
+        }
+        if goal.place.contains(&usize::from(count.term)) {
+            signals.place += weight * f64::from(count.in_name || count.in_folder);
         }
     }
-    signals.name_fit = (name_bytes as f64 / file.stem().len().max(1) as f64)
+    signals.name_fit = (name_bytes / file.stem().len().max(1) as f64)
         .min(1.0)
         .powi(2);
     signals
@@ -246,7 +273,6 @@ fn past<'h>(search: &Search, history: &'h [PastCommit]) -> FxHashMap<&'h str, Pa
             let past = files.entry(path.as_str()).or_default();
             past.best = past.best.max(likeness * focus.sqrt());
             past.sum += likeness * focus;
-
             past.recent += focus * (-f64::from(age) / 20.0).exp();
         }
     }

@@ -41,7 +41,7 @@ impl Counter {
             return;
         };
         found.count = found.count.saturating_add(1);
-        if !lines.is_shipped && found.place >= Place::Code {
+        if !lines.is_shipped() && found.place >= Place::Code {
             return;
         }
         let place = lines.place(hit);
@@ -88,18 +88,15 @@ pub fn conclude(tree: &Tree, files: &[Searched], searches: usize) -> Vec<Usage> 
 fn summarise(tree: &Tree, uses: Vec<(&File, Use)>) -> Usage {
     let (mut tests, mut uses): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|it| it.0.role == Role::Test);
-    let real = uses
-        .iter()
-        .filter(|(_, found)| found.place > Place::Comment);
+    let real = uses.iter().filter(|(_, found)| found.place > Place::Prose);
     let folders: Vec<_> = real.map(|(file, _)| file.folder()).collect();
     uses.sort_by_key(|(file, found)| {
-        let is_real = found.place > Place::Comment;
+        let is_real = found.place > Place::Prose;
         let strength = u32::from(found.count) * 8 / (8 + u32::from(found.excess));
-        let defines = found.place == Place::Name;
-        let in_source = file.role == Role::Source;
-        Reverse((is_real, in_source, defines, found.in_path, strength))
+        let in_source = file.role == Role::Source && file.is_program && !file.is_numbered();
+        Reverse((is_real, in_source, found.place, found.in_path, strength))
     });
-    tests.retain(|(file, found)| file.language.is_some() && found.place > Place::Comment);
+    tests.retain(|(file, found)| file.language.is_some() && found.place > Place::Prose);
     tests.sort_by_key(|(_, found)| Reverse((found.in_path, found.count)));
     let best = uses.iter().take(LINES_SHOWN);
     let tests = tests.iter().take(TESTS_SHOWN);

@@ -4,7 +4,7 @@
 //! word of the query are listed beforehand, and those are searched for.
 
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::lexicon::{Lexicon, Spelling, is_boundary};
@@ -24,11 +24,20 @@ pub struct English {
     pub stop: FxHashSet<String>,
     pub weak: FxHashSet<String>,
     pub creating: FxHashSet<String>,
+    pub extending: FxHashSet<String>,
     pub linking: FxHashSet<String>,
+    pub locating: FxHashSet<String>,
+    parts: FxHashMap<String, Vec<String>>,
     spellings: Vec<Vec<String>>,
 }
 
 impl English {
+    /// What code may call a part of a program, such as an endpoint.
+    pub fn part(&self, word: &str) -> Option<&[String]> {
+        let names = numbers(word).iter().find_map(|it| self.parts.get(it));
+        names.map(Vec::as_slice)
+    }
+
     /// The forms of `word`, and the other ways in which code writes it.
     pub fn forms(&self, word: &str) -> Vec<String> {
         let mut forms = family(word);
@@ -57,6 +66,19 @@ pub fn split(text: &str) -> Vec<String> {
             Some(word) if ends_acronym || !is_boundary(bytes, at) => word.push(letter),
             _ => words.push(letter.into()),
         }
+    }
+    words
+}
+
+/// The words of a name in a goal, where a lone first letter is no word: `ETag` is not about tags.
+pub fn split_goal(name: &str) -> Vec<String> {
+    let mut words = split(name);
+    if let [first, second, ..] = words.as_mut_slice()
+        && first.len() == 1
+        && second.starts_with(|c: char| c.is_ascii_alphabetic())
+    {
+        second.insert_str(0, first);
+        words.remove(0);
     }
     words
 }
@@ -138,6 +160,7 @@ pub fn add_term(lexicon: &mut Lexicon, id: usize, term: &str) {
         let spelling = Spelling {
             before: &term[..term.len() - term.trim_start_matches(is_mark).len()],
             words: &words,
+            is_unspaced: !term.contains([' ', '-', '_']) && term.contains('.'),
             after: &term[term.trim_end_matches(is_mark).len()..],
         };
         lexicon.add(id, spelling);
@@ -187,6 +210,7 @@ mod tests {
             ("rate limit", "accurate limit"),
             ("429", "0.429 14290 a429f"),
             ("--json", "to_json"),
+            ("cache.set", "cache: Set<T>"),
             ("c++", "c = 1"),
             ("", "anything"),
         ] {
@@ -198,6 +222,7 @@ mod tests {
     fn names_split_at_capitals_and_digits() {
         assert_eq!(split("parseHTTPDate2"), ["parse", "http", "date", "2"]);
         assert_eq!(split("feed_URLs"), ["feed", "urls"]);
+        assert_eq!(split_goal("OAuthToken"), ["oauth", "token"]);
     }
 
     #[test]

@@ -11,8 +11,8 @@ mod xml;
 use std::sync::LazyLock;
 
 use super::probes::Sign;
+use crate::codebase::content::{Content, MAX_BYTES};
 use crate::codebase::layout::Ecosystem::{self, *};
-use crate::codebase::walk::{Content, MAX_BYTES};
 use crate::codebase::wildcard::{self, Index};
 use crate::templates::plain_spaces;
 
