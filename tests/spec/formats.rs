@@ -249,3 +249,86 @@ fn files_read_the_same_however_they_were_saved() {
         assert_eq!(sandbox.changes(&[]), NONE);
     }
 }
+
+#[test]
+fn kiros_criteria_may_be_numbered_lines_of_one_paragraph() {
+    let sandbox = Sandbox::folder();
+    sandbox.write(
+        ".kiro/specs/a/requirements.md",
+        "### Requirement 1\n\n1.1 The shop shall save\n1.2 The shop shall answer within\n1.5 seconds\n1.3 保存する\n",
+    );
+    sandbox.write(
+        ".kiro/specs/a/tasks.md",
+        "- [ ] 1. Save\n  - _Requirements: 1.1, 1.2, 1.3, 1.4_\n",
+    );
+    let output = sandbox.spec(&["check"]).expect(1);
+    output
+        .says("`1.4` is not defined")
+        .says("(Requirement 1 to 1.3)")
+        .says("1 error.");
+}
+
+#[test]
+fn a_heading_that_is_used_again_is_not_the_word_for_a_requirement() {
+    let sandbox = Sandbox::folder();
+    let phases = "#### Fase 1\n\n#### Fase 2\n\n".repeat(2);
+    sandbox.write(
+        ".kiro/specs/a/requirements.md",
+        format!("{phases}### Requisito 1\n\n### Requisito 2\n\n### Requisito 3\n"),
+    );
+    assert_eq!(sandbox.findings(&[]), NONE);
+}
+
+#[test]
+fn an_id_that_opens_a_line_is_never_an_error() {
+    let unreadable = vec!["unreadable-item specs/a/spec.md:2"];
+    let unknown = vec!["unknown-reference specs/a/tasks.md:2"];
+    for (second, expected) in [
+        ("- ~~**FR-2**: gzip~~ deferred", vec![]),
+        ("FR-2 gzips the file", unreadable.clone()),
+        ("> FR-2: gzip", unreadable),
+        ("- Unlike FR-2 of the old spec", unknown.clone()),
+        ("\n```\nFR-2: an example\n```", unknown),
+    ] {
+        let sandbox = Sandbox::folder();
+        sandbox.write("specs/a/spec.md", format!("- FR-1: Export\n{second}\n"));
+        sandbox.write(
+            "specs/a/tasks.md",
+            "- [ ] 1.1 Export\n  - _Requirements: FR-1, FR-2_\n",
+        );
+        assert_eq!(sandbox.findings(&[]), expected, "{second}");
+    }
+}
+
+#[test]
+fn a_ticked_task_covers_a_requirement_that_it_speaks_of() {
+    let sandbox = Sandbox::folder();
+    sandbox.write(
+        "specs/a/requirements.md",
+        "- FR-1: Export orders\n- FR-2: Compress large exports\n- FR-3: Email large customers\n",
+    );
+    let tasks = "- [ ] 1.1 Export\n  - _Requirements: FR-1_\n- [ ] 1.2 Add compression to the large export\n";
+    let uncovered = |line| format!("uncovered-requirement specs/a/requirements.md:{line}");
+    sandbox.write("specs/a/tasks.md", tasks);
+    assert_eq!(sandbox.findings(&[]), [uncovered(2), uncovered(3)]);
+    sandbox.write("specs/a/tasks.md", tasks.replace("[ ]", "[x]"));
+    assert_eq!(sandbox.findings(&[]), [uncovered(3)]);
+}
+
+#[test]
+fn an_optional_task_keeps_no_spec_unfinished_and_its_star_is_a_change() {
+    let sandbox = Sandbox::repo();
+    sandbox.write(
+        ".kiro/specs/a/requirements.md",
+        "### Requirement 1\n\n1. It shall be intuitive\n",
+    );
+    sandbox.write(".kiro/specs/a/tasks.md", "- [x] 1. Build\n- [ ] 2. Test\n");
+    sandbox.commit_all("Plan");
+    assert_eq!(
+        sandbox.findings(&[]),
+        ["vague-wording .kiro/specs/a/requirements.md:3"]
+    );
+    sandbox.replace(".kiro/specs/a/tasks.md", "[ ]", "[ ]*");
+    assert_eq!(sandbox.findings(&[]), NONE);
+    assert_eq!(sandbox.changes(&[]), ["task changed 2"]);
+}

@@ -60,8 +60,8 @@ impl Suspects {
         let mut facts = RecordedFact::all(spec);
         facts.retain(|fact| whole || fact.paths().any(is_concerned));
         let finished = spec.is_built().then(|| match spec.home.is_openspec() {
-            true => "Archive the change".to_owned(),
-            false => format!("Close it with `spec close {}`", spec.home.argument()),
+            true => "archive the change".to_owned(),
+            false => format!("close the spec with `spec close {}`", spec.home.argument()),
         });
         if !facts.is_empty() || !absent.is_empty() {
             self.0.push(OfSpec {
@@ -174,7 +174,9 @@ fn missing(absent: Vec<Absent>, finished: Option<String>, fates: &Fates) -> Vec<
         .filter(|one| seen.insert(one.path.clone()))
         .collect();
     if let (Some(put_away), [first, ..]) = (
-        finished.filter(|_| firsts.len() > MAX_FOR_FINISHED),
+        finished
+            .as_ref()
+            .filter(|_| firsts.len() > MAX_FOR_FINISHED),
         &firsts[..],
     ) {
         let message = format!(
@@ -183,7 +185,7 @@ fn missing(absent: Vec<Absent>, finished: Option<String>, fates: &Fates) -> Vec<
             firsts.len() - 1
         );
         let hint = format!(
-            "{put_away}, which ends its drift. `spec check --fix` follows the files that moved."
+            "To end its drift, {put_away}. `spec check --fix` follows the files that moved."
         );
         return vec![Finding::new(
             Rule::MissingPath,
@@ -212,6 +214,10 @@ fn missing(absent: Vec<Absent>, finished: Option<String>, fates: &Fates) -> Vec<
                 "does not exist".to_owned(),
                 "Correct the path, or mark the file `(new)` if it is planned.",
             ),
+        };
+        let hint = match &finished {
+            Some(put_away) => format!("{hint} Every task is done, so you may instead {put_away}."),
+            None => hint.to_owned(),
         };
         Finding::new(Rule::MissingPath, place, format!("`{path}` {what}"), hint)
     };

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::config::Severity;
-use crate::review::read::{Block, Document};
+use crate::review::home::Role;
+use crate::review::read::{Block, Document, SILENCE};
 
 /// The longest excerpt. A minified file has lines that would fill the screen.
 const MAX_EXCERPT_BYTES: usize = 160;
@@ -95,13 +96,13 @@ impl Finding {
 
 impl Place {
     pub fn at(document: &Document, line: usize) -> Self {
-        Self::new(&document.path, line, document.line(line), "")
+        Self::new(&document.path, line, quoted(document, line), "")
     }
 
     /// Where `words` stand in a block.
     pub fn of(document: &Document, block: &Block, words: &str) -> Self {
         let line = document.line_of(block, words);
-        Self::new(&document.path, line, document.line(line), words)
+        Self::new(&document.path, line, quoted(document, line), words)
     }
 
     /// `text` is the line, which is quoted without secrets, and around `focus` if it is long.
@@ -124,6 +125,21 @@ impl Place {
                 cut(end < safe.len())
             ),
         }
+    }
+}
+
+/// A line without the comment in which a progress file keeps its books.
+fn quoted(document: &Document, line: usize) -> &str {
+    let text = document.line(line);
+    match text.split_once(" <!--") {
+        Some((said, comment))
+            if document.role == Role::Progress
+                && !comment.contains(SILENCE)
+                && !said.trim().is_empty() =>
+        {
+            said
+        }
+        _ => text,
     }
 }
 

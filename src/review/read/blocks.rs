@@ -59,9 +59,11 @@ impl Block {
     }
 }
 
-/// `stands_alone` tells a line that its author meant as an item, though Markdown joins it to the
-/// line above. It becomes a paragraph of its own.
-pub fn blocks(name: &str, source: &str, stands_alone: &dyn Fn(&str) -> bool) -> Result<Vec<Block>> {
+/// Given the text above a line and the line: whether its author meant it as an item, though
+/// Markdown joins the two. It then becomes a paragraph of its own.
+type StandsAlone<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+pub fn blocks(name: &str, source: &str, stands_alone: StandsAlone) -> Result<Vec<Block>> {
     let mut flat = Flattener {
         source,
         stands_alone,
@@ -86,7 +88,7 @@ pub fn blocks(name: &str, source: &str, stands_alone: &dyn Fn(&str) -> bool) -> 
 
 struct Flattener<'a> {
     source: &'a str,
-    stands_alone: &'a dyn Fn(&str) -> bool,
+    stands_alone: StandsAlone<'a>,
     blocks: Vec<Block>,
 }
 
@@ -154,7 +156,8 @@ impl Flattener<'_> {
         let whole = open.span.clone();
         for (offset, words) in block.text.lines().enumerate() {
             let start = if offset > 0 { starts.next() } else { None };
-            if let Some(start) = start.filter(|_| splits && (self.stands_alone)(words)) {
+            if let Some(start) = start.filter(|_| splits && (self.stands_alone)(&open.text, words))
+            {
                 let next = Block {
                     shape: Shape::Paragraph,
                     text: String::new(),

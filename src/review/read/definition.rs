@@ -149,7 +149,12 @@ impl Grammar<'_> {
         } else {
             &block.text[.."[ ]".len()]
         };
-        found.text = format!("{mark} {}", found.text);
+        let optional = if block.text["[ ]".len()..].starts_with('*') {
+            "*"
+        } else {
+            ""
+        };
+        found.text = format!("{mark}{optional} {}", found.text);
         Some(found)
     }
 }

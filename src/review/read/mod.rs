@@ -51,7 +51,9 @@ impl Document {
             format: home.format,
             role,
         };
-        let mut blocks = blocks::blocks(path, &source, &|line| grammar.stands_alone(line))?;
+        let mut blocks = blocks::blocks(path, &source, &|above, line| {
+            grammar.stands_alone(above, line)
+        })?;
         let mut conflicts = document::conflict_markers(&source);
         let progress = match role {
             Role::Progress if conflicts.is_empty() => Some(Progress::parse(path, &source)?),
@@ -132,6 +134,22 @@ impl Document {
             .iter()
             .filter(|block| block.shape != Shape::Code);
         blocks.map(|block| (block, &self.items[block.owner]))
+    }
+
+    /// The numbered lines of those blocks as they were written, each once.
+    pub fn prose_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        let spoken = self
+            .blocks
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| block.shape != Shape::Code && !block.text.is_empty());
+        spoken.flat_map(|(index, block)| {
+            let end = self
+                .blocks
+                .get(index + 1)
+                .map_or(usize::MAX, |next| next.line);
+            (block.line..end).zip(self.source[block.span.clone()].lines())
+        })
     }
 
     /// For a document that we wrote: the digest of the decisions behind it, and its line.
@@ -238,8 +256,10 @@ impl Spec {
         items.filter(|item| item.kind == Kind::Task)
     }
 
-    /// Whether it has tasks, and all are ticked.
+    /// Whether it has ticked tasks, and any others are optional.
     pub fn is_built(&self) -> bool {
-        self.tasks().next().is_some() && self.tasks().all(|task| task.done)
+        let is_optional = |task: &Item| task.parts.first().is_some_and(|it| it.starts_with("[ ]*"));
+        self.tasks().any(|task| task.done)
+            && self.tasks().all(|task| task.done || is_optional(task))
     }
 }

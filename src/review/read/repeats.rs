@@ -3,7 +3,7 @@
 //! Documents repeat their ids in summaries, traceability tables and sections of detail. Those
 //! differ from the definitions in form, or repeat a whole list, and neither sign needs English.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::blocks::{Block, Shape};
 use super::definition::Definition;
@@ -70,20 +70,22 @@ pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<R
 }
 
 /// A translated `Requirement 2` looks like a `Phase 2`. Of such words in one document, the format's
-/// own is meant, or else the most frequent.
+/// own is meant, or else the one that counts furthest.
 fn keep_one_keyword(definitions: &mut [Option<Definition>]) {
     let keyword = |found: &Definition| {
         let is_numbered = found.kind == Kind::Requirement && found.id.as_ref()?.family.is_empty();
         let word = found.name.split(|c: char| c.is_ascii_digit()).next()?;
         is_numbered.then(|| word.trim().to_lowercase())
     };
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for word in definitions.iter().flatten().filter_map(keyword) {
-        *counts.entry(word).or_default() += 1;
+    let mut numbers: BTreeMap<String, HashSet<Id>> = BTreeMap::new();
+    for found in definitions.iter().flatten() {
+        if let Some(word) = keyword(found) {
+            numbers.entry(word).or_default().extend(found.id.clone());
+        }
     }
-    let meant = counts
+    let meant = numbers
         .into_iter()
-        .max_by_key(|(word, count)| (word == "requirement", *count));
+        .max_by_key(|(word, numbers)| (word == "requirement", numbers.len()));
     for slot in definitions {
         slot.take_if(|found| {
             keyword(found)

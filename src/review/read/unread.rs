@@ -16,7 +16,7 @@ pub struct Unread {
 
 impl Grammar<'_> {
     /// Whether a line in the middle of a paragraph was meant to start an item.
-    pub fn stands_alone(&self, line: &str) -> bool {
+    pub fn stands_alone(&self, above: &str, line: &str) -> bool {
         let line = line.trim_start();
         let is_labelled = |rest: &str| rest.starts_with([':', '：']);
         let opening = self
@@ -26,6 +26,22 @@ impl Grammar<'_> {
             .filter(|_| self.role == Role::Requirements);
         opening.is_some_and(|opening| is_labelled(opening.rest))
             || (line.starts_with(['#', '-', '+']) && self.meant(line).is_some())
+            || self.is_next_criterion(above, line)
+    }
+
+    /// `2.4 The system` below `2.3 The system`, but not a wrapped `2.5 seconds`.
+    fn is_next_criterion(&self, above: &str, line: &str) -> bool {
+        let numbered = |text| {
+            let (number, rest) = self.vocabulary.ids.number(text)?;
+            Some((Id::new("", number).whole()?, rest))
+        };
+        self.format == Format::Kiro
+            && self.role == Role::Requirements
+            && numbered(above)
+                .zip(numbered(line))
+                .is_some_and(|((first, _), (next, rest))| {
+                    first == next && !rest.trim_start().starts_with(char::is_lowercase)
+                })
     }
 
     /// What is wrong with a block that starts no item. `source` is its lines.

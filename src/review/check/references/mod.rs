@@ -1,5 +1,8 @@
 //! `unknown-reference` and `uncovered-requirement`: the two directions of tracing.
 
+mod coverage;
+
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -15,9 +18,6 @@ use crate::review::vocabulary::{Vocabulary, prose};
 
 /// The families that Kiro and Spec Kit define by a heading in words, which may be in any language.
 const HEADINGS: [&str; 2] = ["", "US"];
-
-/// A finished spec with more uncited requirements than this gets one finding for them all.
-const MAX_FOR_FINISHED: usize = 2;
 
 /// How often one unknown id is reported in one document.
 const MAX_PER_ID: usize = 3;
@@ -44,51 +44,7 @@ pub fn check(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
     }
     let mut plans = spec.sound().filter(|document| document.role == Role::Tasks);
     if let Some(plan) = plans.next().filter(|_| spec.is_active()) {
-        report_uncovered(
-            &trace.uncovered(plan.basis().is_some()),
-            spec.is_built(),
-            notes,
-        );
-    }
-}
-
-fn report_uncovered(uncovered: &[&Defined], is_built: bool, notes: &mut Notes) {
-    let is_heard = |it: &&&Defined| {
-        !it.document
-            .silences
-            .covers(Rule::UncoveredRequirement, it.item.line)
-    };
-    let uncovered: Vec<_> = uncovered.iter().filter(is_heard).collect();
-    let size = if is_built && uncovered.len() > MAX_FOR_FINISHED {
-        uncovered.len()
-    } else {
-        1
-    };
-    for group in uncovered.chunks(size) {
-        let names: Vec<_> = group
-            .iter()
-            .map(|it| format!("`{}`", it.item.name))
-            .collect();
-        let (message, hint) = match is_built {
-            true => (
-                format!("every task is done, and none cites {}", names.join(", ")),
-                "Check that it was built, and cite it in the task that did the work.",
-            ),
-            false => (
-                format!("no task cites {}", names.join(", ")),
-                "Add a task for it, or cite it in the task that does the work.",
-            ),
-        };
-        let Defined { document, item, .. } = group[0];
-        notes.add(
-            document,
-            Finding::new(
-                Rule::UncoveredRequirement,
-                Place::at(document, item.line),
-                message,
-                hint,
-            ),
-        );
+        coverage::check(&trace, plan, spec.is_built(), notes);
     }
 }
 
@@ -104,7 +60,9 @@ struct Trace<'s> {
     /// By id, so that an id's parts follow it and a range is a slice.
     defined: Vec<Defined<'s>>,
     /// The ids of lines that could not be read, which are reported as such.
-    unread: HashSet<&'s Id>,
+    unread: HashSet<Id>,
+    /// The first line of the requirements that each id opens, whether or not as an item.
+    openings: OnceCell<HashMap<Id, (&'s Document, usize)>>,
     /// Families that the requirements use in a form that is not read.
     unread_families: HashSet<String>,
     label: Option<Regex>,
@@ -145,8 +103,9 @@ impl<'s> Trace<'s> {
             unread: sources
                 .iter()
                 .flat_map(|document| &document.unread)
-                .filter_map(|unread| unread.id.as_ref())
+                .filter_map(|unread| unread.id.clone())
                 .collect(),
+            openings: OnceCell::new(),
             unread_families: HashSet::new(),
             reported: HashMap::new(),
             covered: Vec::new(),
@@ -248,6 +207,29 @@ impl<'s> Trace<'s> {
         }
     }
 
+    /// Where an id that is not defined opens a line all the same. It is struck out, or laid out in
+    /// a way that the reader does not know, and either way citing it must not fail a commit.
+    fn passed_over(&self, id: &Id) -> Option<(&'s Document, usize)> {
+        let ids = &self.vocabulary.ids;
+        let openings = self.openings.get_or_init(|| {
+            let mut openings = HashMap::new();
+            for &source in self.sources {
+                for (line, text) in source.prose_lines() {
+                    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+                    let dotted = || {
+                        let (number, _) = ids.number(text).filter(|it| it.0.contains('.'))?;
+                        Some(Id::new("", number))
+                    };
+                    if let Some(id) = ids.opening(text).map(|it| it.id).or_else(dotted) {
+                        openings.entry(id).or_insert((source, line));
+                    }
+                }
+            }
+            openings
+        });
+        openings.get(id).copied()
+    }
+
     fn unknown(
         &mut self,
         document: &Document,
@@ -258,6 +240,23 @@ impl<'s> Trace<'s> {
         let (family, written) = (&mention.id.family, &mention.written);
         let source = self.sources[0].path.rsplit('/').next().unwrap_or_default();
         let place = || Place::of(document, block, written);
+        // A wrapped line may start with the very citation.
+        let is_elsewhere = |(source, line): &(&Document, usize)| {
+            source.path != document.path || *line != place().line
+        };
+        if let Some((source, line)) = self.passed_over(&mention.id).filter(is_elsewhere) {
+            if !source.line(line).contains("~~") {
+                let message = format!("`{written}` is cited, but this line is not read as an item");
+                let hint = "Make it a list item, a heading or a table row of its own.";
+                let place = Place::at(source, line);
+                notes.add(
+                    source,
+                    Finding::new(Rule::UnreadableItem, place, message, hint),
+                );
+            }
+            self.unread.insert(mention.id.clone());
+            return;
+        }
         if self.unread_families.contains(family) {
             // Said once for a family.
             if document.role == Role::Tasks && self.traced.insert(family.clone()) {
@@ -300,59 +299,5 @@ impl<'s> Trace<'s> {
                 hint,
             ),
         );
-    }
-
-    /// Only where tasks cite requirements at all: Spec Kit's name user stories instead. Our own
-    /// plans always do.
-    fn uncovered(&self, is_ours: bool) -> Vec<&Defined<'s>> {
-        // How many of the items before each place are named, which answers for any slice at once.
-        let mut opened = vec![0_isize; self.defined.len() + 1];
-        for slice in self.covered.iter().filter(|slice| !slice.is_empty()) {
-            opened[slice.start] += 1;
-            opened[slice.end] -= 1;
-        }
-        let (mut open, mut named) = (0, vec![0]);
-        for (index, change) in opened.iter().enumerate() {
-            open += change;
-            named.push(named[index] + usize::from(open > 0));
-        }
-        let any = |slice: Range<usize>| named[slice.end] > named[slice.start];
-        let mut reached: HashSet<&Id> = self
-            .links
-            .iter()
-            .filter(|(_, slice)| any(slice.clone()))
-            .map(|(id, _)| *id)
-            .collect();
-        for (index, Defined { item, document, .. }) in self.defined.iter().enumerate() {
-            let parent = item.parent.filter(|_| any(index..index + 1));
-            reached.extend(parent.and_then(|parent| document.items[parent].id.as_ref()));
-        }
-        let is_traced = |family: &str| {
-            let all = self.family(family);
-            is_ours
-                || self.traced.contains(family)
-                || 2 * (named[all.end] - named[all.start]) >= all.len()
-        };
-        // Stories and requirements say the same twice, so tasks need to trace only one of them.
-        let by_requirement = self
-            .defined
-            .iter()
-            .any(|it| it.item.kind == Kind::Requirement && is_traced(&it.id.family));
-        let kind = if by_requirement {
-            Kind::Requirement
-        } else {
-            Kind::Story
-        };
-        let needs_task = |it: &&Defined| {
-            let is_exempt = !is_ours && self.vocabulary.words.cross_cutting.contains(&it.id.family);
-            it.item.kind == kind && is_traced(&it.id.family) && !is_exempt
-        };
-        let is_covered =
-            |it: &&Defined| reached.contains(it.id) || self.find(it.id).is_some_and(any);
-        self.defined
-            .iter()
-            .filter(needs_task)
-            .filter(|it| !is_covered(it))
-            .collect()
     }
 }
