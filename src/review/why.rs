@@ -229,6 +229,14 @@ fn names(text: &str, path: &str) -> bool {
 
 fn labelled(item: &Item) -> String {
     match item.name.as_str() {
+        name if item.kind == Kind::Task => {
+            let text = item.text();
+            let title = text
+                .get("[ ]".len()..)
+                .unwrap_or_default()
+                .trim_start_matches(['*', ' ']);
+            format!("{name} {title}").trim_start().to_owned()
+        }
         "" => item.text(),
         name => format!("{name}: {}", item.text()),
     }

@@ -66,7 +66,8 @@ fn statements(page: &mut Page, spec: &Bearing) {
             None => groups.push((&statement.provenance, vec![(statement, text)])),
         }
     }
-    for (provenance, group) in groups {
+    for (provenance, mut group) in groups {
+        group.sort_by_key(|(statement, _)| !statement.direct);
         page.put(Tone::Strong, format!("  {}", heading(provenance)))
             .end();
         for (statement, text) in group {
@@ -86,7 +87,8 @@ fn line(page: &mut Page, statement: &Statement, text: &str) {
         if statement.direct { "    > " } else { "    - " },
     )
     .hang();
-    page.put(Tone::Plain, text.replace('\n', "; "));
+    let (first, details) = text.split_once('\n').unwrap_or((text, ""));
+    page.put(Tone::Plain, first);
     if statement.assumed {
         page.put(Tone::Warning, " (assumed)");
     }
@@ -97,6 +99,12 @@ fn line(page: &mut Page, statement: &Statement, text: &str) {
         );
     }
     page.end();
+    for detail in details.lines() {
+        page.put(Tone::Plain, "      ")
+            .hang()
+            .put(Tone::Faint, detail)
+            .end();
+    }
 }
 
 fn heading(provenance: &Provenance) -> String {

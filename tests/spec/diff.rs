@@ -317,3 +317,18 @@ fn markdown_fits_a_comment_and_keeps_what_matters() {
         output.stdout.matches("</details>").count()
     );
 }
+
+#[test]
+fn a_decision_that_follows_a_renamed_file_needs_no_look() {
+    let sandbox = Sandbox::repo();
+    let file = "specs/a/.progress.md";
+    sandbox.write("old.py", "LIMIT = 10\n");
+    sandbox.write(file, progress("- Place: In `old.py:1`"));
+    sandbox.commit_all("Plan");
+    sandbox.git(&["mv", "old.py", "new.py"]);
+    sandbox.replace(file, "old.py", "new.py");
+    let followed = sandbox.spec(&["diff"]).says("Decision changed");
+    assert!(!followed.stdout.contains("Needs a look"));
+    sandbox.replace(file, "new.py", "other.py");
+    sandbox.spec(&["diff"]).says("Needs a look");
+}

@@ -1,7 +1,10 @@
 //! Which changes need a reviewer's eye.
 
+use std::collections::HashMap;
+
 use super::{Change, Verb};
 use crate::document::Guard;
+use crate::git;
 use crate::review::glob::PathSet;
 use crate::review::item::{Item, Kind, Scope};
 use crate::review::read::{REMOVED, SILENCED};
@@ -65,8 +68,38 @@ pub fn is_fence(item: &Item) -> bool {
     item.kind == Kind::Guard && item.name == Guard::StayWithin(Vec::new()).name()
 }
 
-/// A spec that is removed is one concern, not one for each of its items.
-pub fn in_context(changes: &mut [Change]) {
+/// The new name of each file that the change renames.
+pub struct Moves<'c>(HashMap<&'c str, &'c str>);
+
+impl<'c> Moves<'c> {
+    pub fn of(changes: &'c [git::Change]) -> Self {
+        let names = changes
+            .iter()
+            .filter_map(|it| it.vacated_path().zip(it.new_path()));
+        Self(names.collect())
+    }
+
+    /// Whether the two texts differ only in the names of files that were renamed.
+    fn explain(&self, before: &str, after: &str) -> bool {
+        let followed = before
+            .split(['`', ':'])
+            .map(|piece| *self.0.get(piece).unwrap_or(&piece));
+        followed.eq(after.split(['`', ':']))
+    }
+}
+
+/// A decision that follows a file to its new name is still the same. A spec that is removed is one
+/// concern, not one for each of its items.
+pub fn in_context(changes: &mut [Change], moves: &Moves) {
+    for change in changes
+        .iter_mut()
+        .filter(|it| it.concern == Some(Concern::DecisionChanged))
+    {
+        let texts = change.before.as_ref().zip(change.after.as_ref());
+        if texts.is_some_and(|(before, after)| moves.explain(before, after)) {
+            change.concern = None;
+        }
+    }
     if let [
         whole @ Change {
             kind: Kind::Spec,

@@ -119,6 +119,7 @@ pub fn diff(project: &Project, repo: &Repo, sides: Sides) -> Result<Diff> {
         specs: Vec::new(),
         warnings: Vec::new(),
     };
+    let moves = concern::Moves::of(&changes);
     for (homes, files) in group(project, &versions, &changes) {
         let mut changes = Vec::from_iter(whole_spec(&homes, &versions));
         for paths in &files {
@@ -132,7 +133,7 @@ pub fn diff(project: &Project, repo: &Repo, sides: Sides) -> Result<Diff> {
             kind if kind.is_promise() => Kind::Story,
             kind => kind,
         });
-        concern::in_context(&mut changes);
+        concern::in_context(&mut changes, &moves);
         if !changes.is_empty() {
             let shown = if homes[1].is_archived() {
                 &homes[0]

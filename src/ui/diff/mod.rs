@@ -32,11 +32,14 @@ impl<'d> Entry<'d> {
             Some(concern) => concern.to_string(),
             None => sentence_case(&format!("{} {}", change.kind, change.verb)),
         };
+        // There is one approach, and the label names it.
+        let is_named =
+            !change.id.is_empty() && (change.kind != Kind::Approach || change.concern.is_some());
         let mut entry = Self {
             spec: &spec.name,
             change,
             label,
-            name: Vec::from_iter((!change.id.is_empty()).then(|| (Mark::Same, change.id.clone()))),
+            name: Vec::from_iter(is_named.then(|| (Mark::Same, change.id.clone()))),
             value: Vec::new(),
         };
         match (&change.before, &change.after) {
@@ -54,6 +57,10 @@ impl<'d> Entry<'d> {
                 }
                 None => entry.value = shortened(changed_words(old, new)),
             },
+            // A guard's text starts with its name.
+            (Some(only), None) | (None, Some(only)) if change.kind == Kind::Guard => {
+                entry.name = vec![(Mark::Same, only.replace('\n', " "))]
+            }
             // The label says already that all of it is new, or gone.
             (Some(only), None) | (None, Some(only)) if *only != change.id => {
                 entry.value = vec![(Mark::Same, only.clone())]
@@ -97,15 +104,22 @@ fn summary(diff: &Diff) -> String {
 
 /// The label and title of a task whose box is all that changed.
 fn ticked<'t>(kind: Kind, old: &str, new: &'t str) -> Option<(&'static str, &'t str)> {
-    let (mark, text) = new.split_at_checked("[x] ".len())?;
-    let label = if mark == "[x] " {
+    let (mark, text) = new.split_at_checked("[x]".len())?;
+    let label = if mark == "[x]" {
         "Task done"
     } else {
         "Task reopened"
     };
-    let flipped = [mark, old.get(..mark.len())?].contains(&"[x] ");
-    (kind == Kind::Task && flipped && old.get(mark.len()..) == Some(text))
-        .then(|| (label, text.lines().next().unwrap_or_default()))
+    let flipped = [mark, old.get(..mark.len())?].contains(&"[x]");
+    (kind == Kind::Task && flipped && old.get(mark.len()..) == Some(text)).then(|| {
+        (
+            label,
+            text.trim_start_matches(['*', ' '])
+                .lines()
+                .next()
+                .unwrap_or_default(),
+        )
+    })
 }
 
 fn shortened(mut runs: Vec<(Mark, String)>) -> Vec<(Mark, String)> {
