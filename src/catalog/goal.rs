@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::Words;
+use super::subject::{Grammar, Opening};
 use crate::error::Result;
 use crate::templates::Templates;
 
@@ -42,6 +43,8 @@ pub struct Goal {
     pub head: usize,
     /// What is asked for as a noun phrase, where the goal's grammar gives one.
     pub subject: Option<String>,
+    /// The same as a verb phrase, where it is something that people do.
+    pub action: Option<String>,
 }
 
 /// The contents of `words/goals.toml`, which explains each list.
@@ -53,10 +56,10 @@ pub struct Lexicon {
     negators: Vec<String>,
     negation_passes: Vec<String>,
     openers: Vec<String>,
-    object_verbs: Vec<String>,
     settings: Vec<String>,
     infinitive_after: Vec<String>,
     small_words: Vec<String>,
+    grammar: Grammar,
     depth: BTreeMap<Intent, usize>,
     intent: Vec<IntentRule>,
 }
@@ -73,12 +76,11 @@ struct IntentRule {
     says: Vec<String>,
 }
 
-const MAX_SUBJECT_WORDS: usize = 6;
 const MAX_NAME_WORDS: usize = 5;
 const MAX_NAME_CHARS: usize = 40;
 const MAX_NAME_BYTES: usize = 100;
 
-fn among(list: &[String], word: &str) -> bool {
+pub(super) fn among(list: &[String], word: &str) -> bool {
     list.iter().any(|other| other == word)
 }
 
@@ -109,8 +111,8 @@ impl Lexicon {
             .count();
         let opening =
             |phrases: &[String]| words.find_any(phrases).filter(|found| found.start <= start);
-        let object = opening(&self.object_verbs).map(|verb| verb.end);
-        let head = self.head(&words, object.unwrap_or(start + 1));
+        let form = self.grammar.opening(&words, start);
+        let head = self.head(&words, form.core());
         let rule = self.intent.iter().find(|rule| {
             opening(&rule.opens).is_some()
                 || words
@@ -118,13 +120,15 @@ impl Lexicon {
                     .is_some_and(|found| found.start < head)
                 || words.has_any(&rule.says)
         });
-        let subject = object
-            .filter(|&from| (1..=MAX_SUBJECT_WORDS).contains(&head.saturating_sub(from)))
-            .map(|from| subject(&words, from, head));
+        let intent = rule.map_or(Intent::Feature, |rule| rule.kind);
+        // A bug's words describe the fault, and not what is asked for.
+        let is_named = intent == Intent::Feature || (intent == Intent::Refactor && matches!(form, Opening::Thing(_)));
+        let (subject, action) = if is_named { self.grammar.name(&words, form, head) } else { (None, None) };
         Goal {
-            intent: rule.map_or(Intent::Feature, |rule| rule.kind),
+            intent,
             head,
-            subject: subject.flatten(),
+            subject,
+            action,
             words,
         }
     }
@@ -188,27 +192,6 @@ impl Lexicon {
     }
 }
 
-/// The words from `from` to `to`, made definite. None if that would cut a quotation in two.
-fn subject(words: &Words, from: usize, to: usize) -> Option<String> {
-    let indefinite = words
-        .plain()
-        .nth(from)
-        .is_some_and(|word| matches!(word, "a" | "an"))
-        && from + 1 < to;
-    let first = from + usize::from(indefinite);
-    let dashes = words
-        .gap_before(first)
-        .trim_start_matches(|c| c != '-' && c != '/' && c != '.');
-    let phrase = format!("{}{}", dashes.trim(), words.quote(first..to));
-    (!phrase.contains(['"', '`', '“', '”', '(', '\n'])).then(|| {
-        if indefinite {
-            format!("the {phrase}")
-        } else {
-            phrase
-        }
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -237,8 +220,14 @@ mod tests {
                 Feature,
                 Some("typo tolerance"),
             ),
-            ("Let admins see why a check fails", Feature, None),
-            ("Show an error when the upload fails", Feature, None),
+            ("Let admins see why a check fails", Feature, Some("seeing why a check fails")),
+            ("Show an error when the upload fails", Feature, Some("the error")),
+            ("Let users snooze an entry until later", Feature, Some("snoozing an entry")),
+            ("Allow team owners to pin or unpin posts", Feature, Some("pinning or unpinning posts")),
+            ("Users should be able to merge two tags", Feature, Some("merging two tags")),
+            ("Add a way to clone a project", Feature, Some("cloning a project")),
+            ("Detect duplicate feeds on import", Feature, Some("detecting duplicate feeds")),
+            ("Dark mode", Feature, Some("\"Dark mode\"")),
             ("Fix a typo in the README", Trivial, None),
             ("Fix the crash on an empty feed", Bug, None),
             ("Reminders are sent twice after a restart", Bug, None),
@@ -249,7 +238,7 @@ mod tests {
                 Some("the storage package"),
             ),
             ("Upgrade Django to 6", Refactor, Some("Django")),
-            ("ログインに回数制限を追加", Feature, None),
+            ("ログインに回数制限を追加", Feature, Some("\"ログインに回数制限を追加\"")),
         ] {
             let goal = lexicon().goal(text);
             assert_eq!(

@@ -2,6 +2,7 @@
 
 mod goal;
 mod pack;
+mod subject;
 mod validate;
 mod wording;
 mod words;
@@ -28,12 +29,13 @@ impl Catalog {
     pub fn load(templates: &Templates) -> Result<Self> {
         let mut packs = Vec::new();
         for source in templates.folder("territories")? {
-            let stage = source.stem().parse().map_err(|_| {
-                source
-                    .error(0, "a territory is named after its stage")
-                    .hint("Rename the file, or move it to .spec/packs/.")
-            })?;
-            packs.push(Pack::parse(source, Some(stage))?);
+            let stage = source.stem().parse().ok();
+            let territory = Pack::parse(source, stage)?;
+            if territory.territory.is_none() {
+                let fault = "a territory is named after its stage, or gives it as `territory`";
+                return Err(territory.source.error(0, fault).hint("Add that key, or move the file to .spec/packs/."));
+            }
+            packs.push(territory);
         }
         for source in templates.folder("packs")? {
             packs.push(Pack::parse(source, None)?);
@@ -61,8 +63,15 @@ impl Catalog {
         self.packs.iter().filter(|pack| pack.territory.is_none())
     }
 
+    /// The territory that is named after the stage, and holds its approaches.
     pub fn territory(&self, stage: Stage) -> Option<&Pack> {
-        self.packs.iter().find(|pack| pack.territory == Some(stage))
+        self.owner(&stage.to_string())
+    }
+
+    /// All that is always on in a stage.
+    pub fn territories(&self, stage: Stage) -> impl Iterator<Item = &Pack> {
+        let packs = self.packs.iter();
+        packs.filter(move |pack| pack.territory == Some(stage))
     }
 
     #[cfg(test)]

@@ -15,8 +15,7 @@ use crate::templates::Source;
 pub struct Pack {
     #[serde(skip)]
     pub id: String,
-    /// The stage that this is the territory of. A pack has none.
-    #[serde(skip)]
+    /// The stage in which it is always on. A pack has none.
     pub territory: Option<Stage>,
     #[serde(skip)]
     pub(super) source: Source,
@@ -161,17 +160,15 @@ impl Pack {
     pub const EXISTS: &str = "exists";
 
     pub(super) fn parse(source: Source, territory: Option<Stage>) -> Result<Self> {
-        let mut pack = Self {
-            id: source.stem().to_owned(),
-            territory,
-            ..source.parse()?
-        };
+        let mut pack: Self = source.parse()?;
+        pack.id = source.stem().to_owned();
+        pack.territory = territory.or(pack.territory);
         pack.source = source;
         for topic in &mut pack.topics {
             topic.id = format!("{}.{}", pack.id, topic.id);
             topic.after = topic.after.iter().map(|id| qualify(&pack.id, id)).collect();
             topic.intents = topic.intents.take().or_else(|| pack.intents.clone());
-            topic.precedent.get_or_insert(territory.is_none());
+            topic.precedent.get_or_insert(pack.territory.is_none());
             for answer in &mut topic.answers {
                 answer.implies = answer
                     .implies

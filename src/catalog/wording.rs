@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::pack::qualify;
 use super::{Goal, Words};
+use crate::document::Stage;
 
 /// A template.
 #[derive(Debug, Deserialize)]
@@ -46,6 +47,8 @@ pub struct Scope {
     pub sightings: BTreeMap<String, Sighting>,
     /// By topic id.
     pub settled: BTreeMap<String, Settled>,
+    /// The id of each stage's chosen approach.
+    pub approaches: BTreeMap<Stage, String>,
     /// The ids of the packs that are on.
     pub packs: Vec<String>,
 }
@@ -159,17 +162,13 @@ impl Wording {
             .take(3)
             .map(|file| code(Some(file)))
             .collect();
+        let goal = &scope.goal;
+        let subject = goal.subject.as_deref().unwrap_or("this change");
         let values = [
             ("goal", scope.goal.words.text().to_owned()),
             ("intent", scope.goal.intent.to_string()),
-            (
-                "subject",
-                scope
-                    .goal
-                    .subject
-                    .clone()
-                    .unwrap_or_else(|| "this change".to_owned()),
-            ),
+            ("action", goal.action.clone().unwrap_or(format!("use {subject}"))),
+            ("subject", subject.to_owned()),
             ("file", code(scope.files.first())),
             ("test_area", code(scope.test_area())),
             ("existing", code(scope.existing.as_ref())),
@@ -263,6 +262,14 @@ impl Wording {
                 .iter()
                 .chain([&scope.goal.words])
                 .any(|words| words.has_any(phrases))
+        });
+        self.add("asks", |scope, _, _, phrases| {
+            let found = scope.goal.words.find_any(phrases);
+            found.is_some_and(|found| found.start < scope.goal.head)
+        });
+        self.add("approach", |scope, _, stage, _| {
+            let chosen = stage.parse().ok().and_then(|stage| scope.approaches.get(&stage));
+            chosen.cloned().unwrap_or_default()
         });
         self.add("on", |scope, _, _, packs| {
             packs.iter().any(|pack| scope.packs.contains(pack))

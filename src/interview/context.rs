@@ -110,7 +110,7 @@ pub(super) fn territories<'a>(
     [stage]
         .into_iter()
         .chain(begun)
-        .filter_map(|stage| catalog.territory(stage))
+        .flat_map(|stage| catalog.territories(stage))
         .collect()
 }
 

@@ -108,6 +108,11 @@ pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
     Scope {
         facts,
         files,
+        approaches: progress
+            .stages
+            .iter()
+            .filter_map(|record| Some((record.stage, record.approach.as_ref()?.to_decision().key())))
+            .collect(),
         test_file: survey.tests.first().cloned(),
         existing: survey
             .exists
