@@ -57,6 +57,7 @@ pub struct Lexicon {
     negation_passes: Vec<String>,
     openers: Vec<String>,
     settings: Vec<String>,
+    occasions: Vec<String>,
     infinitive_after: Vec<String>,
     small_words: Vec<String>,
     grammar: Grammar,
@@ -113,17 +114,28 @@ impl Lexicon {
             |phrases: &[String]| words.find_any(phrases).filter(|found| found.start <= start);
         let form = self.grammar.opening(&words, start);
         let head = self.head(&words, form.core());
+        // In "Lock accounts after failed attempts", the failure is the occasion and not the fault.
+        let is_request = !matches!(form, Opening::Unknown(_)) && head > start + 1;
+        let occasion = words.plain().position(|word| among(&self.occasions, word));
+        let occasion = occasion.filter(|_| is_request).unwrap_or(usize::MAX);
         let rule = self.intent.iter().find(|rule| {
             opening(&rule.opens).is_some()
                 || words
                     .find_any(&rule.asks)
                     .is_some_and(|found| found.start < head)
-                || words.has_any(&rule.says)
+                || words
+                    .find_any(&rule.says)
+                    .is_some_and(|found| found.start < occasion)
         });
         let intent = rule.map_or(Intent::Feature, |rule| rule.kind);
         // A bug's words describe the fault, and not what is asked for.
-        let is_named = intent == Intent::Feature || (intent == Intent::Refactor && matches!(form, Opening::Thing(_)));
-        let (subject, action) = if is_named { self.grammar.name(&words, form, head) } else { (None, None) };
+        let is_named = intent == Intent::Feature
+            || (intent == Intent::Refactor && matches!(form, Opening::Thing(_)));
+        let (subject, action) = if is_named {
+            self.grammar.name(&words, form, head)
+        } else {
+            (None, None)
+        };
         Goal {
             intent,
             head,
@@ -220,14 +232,48 @@ mod tests {
                 Feature,
                 Some("typo tolerance"),
             ),
-            ("Let admins see why a check fails", Feature, Some("seeing why a check fails")),
-            ("Show an error when the upload fails", Feature, Some("the error")),
-            ("Let users snooze an entry until later", Feature, Some("snoozing an entry")),
-            ("Allow team owners to pin or unpin posts", Feature, Some("pinning or unpinning posts")),
-            ("Users should be able to merge two tags", Feature, Some("merging two tags")),
-            ("Add a way to clone a project", Feature, Some("cloning a project")),
-            ("Detect duplicate feeds on import", Feature, Some("detecting duplicate feeds")),
+            (
+                "Let admins see why a check fails",
+                Feature,
+                Some("seeing why a check fails"),
+            ),
+            (
+                "Show an error when the upload fails",
+                Feature,
+                Some("the error"),
+            ),
+            (
+                "Let users snooze an entry until later",
+                Feature,
+                Some("snoozing an entry"),
+            ),
+            (
+                "Allow team owners to pin or unpin posts",
+                Feature,
+                Some("pinning or unpinning posts"),
+            ),
+            (
+                "Users should be able to merge two tags",
+                Feature,
+                Some("merging two tags"),
+            ),
+            (
+                "Add a way to clone a project",
+                Feature,
+                Some("cloning a project"),
+            ),
+            (
+                "Detect duplicate feeds on import",
+                Feature,
+                Some("detecting duplicate feeds"),
+            ),
             ("Dark mode", Feature, Some("\"Dark mode\"")),
+            (
+                "Lock accounts after too many failed attempts",
+                Feature,
+                Some("locking accounts"),
+            ),
+            ("Export fails when a title is empty", Bug, None),
             ("Fix a typo in the README", Trivial, None),
             ("Fix the crash on an empty feed", Bug, None),
             ("Reminders are sent twice after a restart", Bug, None),
@@ -238,7 +284,11 @@ mod tests {
                 Some("the storage package"),
             ),
             ("Upgrade Django to 6", Refactor, Some("Django")),
-            ("ログインに回数制限を追加", Feature, Some("\"ログインに回数制限を追加\"")),
+            (
+                "ログインに回数制限を追加",
+                Feature,
+                Some("\"ログインに回数制限を追加\""),
+            ),
         ] {
             let goal = lexicon().goal(text);
             assert_eq!(

@@ -12,6 +12,8 @@ pub use pack::{Answer, Pack, Plan, Step, Topic};
 pub use wording::{Known, Scope, Settled, Sighting, Text, Wording, in_sentence, list};
 pub use words::Words;
 
+use std::sync::Arc;
+
 use crate::document::Stage;
 use crate::error::Result;
 use crate::templates::Templates;
@@ -33,17 +35,25 @@ impl Catalog {
             let territory = Pack::parse(source, stage)?;
             if territory.territory.is_none() {
                 let fault = "a territory is named after its stage, or gives it as `territory`";
-                return Err(territory.source.error(0, fault).hint("Add that key, or move the file to .spec/packs/."));
+                return Err(territory
+                    .source
+                    .error(0, fault)
+                    .hint("Add that key, or move the file to .spec/packs/."));
             }
             packs.push(territory);
         }
         for source in templates.folder("packs")? {
             packs.push(Pack::parse(source, None)?);
         }
+        let mut conditions: Conditions = templates.file("words/conditions.toml")?.parse()?;
+        let own = packs
+            .iter()
+            .map(|pack| (pack.id.clone(), pack.names.clone()));
+        conditions.own = Arc::new(own.collect());
         let catalog = Self {
             lexicon: Lexicon::load(templates)?,
             packs,
-            conditions: templates.file("words/conditions.toml")?.parse()?,
+            conditions,
         };
         for pack in catalog
             .packs

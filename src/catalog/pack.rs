@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::wording::Condition;
+use super::wording::{Condition, Names};
 use super::{Goal, Intent, Text};
 use crate::document::Stage;
 use crate::error::Result;
@@ -38,6 +38,8 @@ pub struct Pack {
     pub facts: Vec<String>,
     #[serde(default)]
     signals: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub(super) names: Names,
     #[serde(default, rename = "topic")]
     pub topics: Vec<Topic>,
     #[serde(default, rename = "approach")]

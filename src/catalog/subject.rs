@@ -51,18 +51,24 @@ impl Grammar {
     pub fn opening(&self, words: &Words, start: usize) -> Opening {
         let word = |at: usize| words.plain().nth(at).unwrap_or_default();
         let is_verb = |at: usize| among(&self.verbs, word(at));
-        let opens = |phrases: &[String]| words.find_any(phrases).filter(|found| found.start <= start);
+        let opens =
+            |phrases: &[String]| words.find_any(phrases).filter(|found| found.start <= start);
         let after_actor = opens(&self.lets).and_then(|verb| {
             let mut near = verb.end + 1..=verb.end + MAX_ACTOR_WORDS;
             let after_to = near.clone().find(|&at| word(at) == "to").map(|to| to + 1);
-            let after_plural = |&at: &usize| word(verb.start) == "let" && word(at - 1).ends_with('s');
+            let after_plural =
+                |&at: &usize| word(verb.start) == "let" && word(at - 1).ends_with('s');
             after_to
                 .filter(|_| word(verb.start) != "let")
                 .or_else(|| near.find(|at| is_verb(*at) || after_plural(at)))
         });
         let announced = words.find_any(&self.before_action);
-        let announced = announced.filter(|found| found.start <= start + MAX_ACTOR_WORDS && is_verb(found.end));
-        match (after_actor.or(announced.map(|found| found.end)), opens(&self.object_verbs)) {
+        let announced =
+            announced.filter(|found| found.start <= start + MAX_ACTOR_WORDS && is_verb(found.end));
+        match (
+            after_actor.or(announced.map(|found| found.end)),
+            opens(&self.object_verbs),
+        ) {
             (Some(verb), _) if verb < words.count() => Opening::Action(verb),
             (_, Some(verb)) => Opening::Thing(verb.end),
             _ if is_verb(start) => Opening::Behaviour(start),
@@ -71,7 +77,12 @@ impl Grammar {
     }
 
     /// What is asked for as a noun phrase, and as a verb phrase if it is something that people do.
-    pub fn name(&self, words: &Words, opening: Opening, head: usize) -> (Option<String>, Option<String>) {
+    pub fn name(
+        &self,
+        words: &Words,
+        opening: Opening,
+        head: usize,
+    ) -> (Option<String>, Option<String>) {
         match opening {
             Opening::Thing(at) => (thing(words, at..head), None),
             Opening::Action(at) => (self.gerund_phrase(words, at..head), phrase(words, at..head)),
@@ -93,7 +104,11 @@ impl Grammar {
             let is_first = phrase.starts_with(word);
             let is_verb = is_due && (is_first || among(&self.verbs, &lower));
             is_due = matches!(word, "and" | "or");
-            if is_verb { self.gerund(&lower) } else { word.to_owned() }
+            if is_verb {
+                self.gerund(&lower)
+            } else {
+                word.to_owned()
+            }
         };
         let first = phrase.split(' ').next()?;
         let is_word = first.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
@@ -124,8 +139,12 @@ fn phrase(words: &Words, range: Range<usize>) -> Option<String> {
 fn thing(words: &Words, range: Range<usize>) -> Option<String> {
     let first = words.plain().nth(range.start)?;
     if matches!(first, "a" | "an") && range.len() > 1 {
-        Some(format!("the {}", phrase(words, range.start + 1..range.end)?))
+        Some(format!(
+            "the {}",
+            phrase(words, range.start + 1..range.end)?
+        ))
     } else {
-        phrase(words, range).filter(|_| !matches!(first, "why" | "how" | "which" | "what" | "whether"))
+        phrase(words, range)
+            .filter(|_| !matches!(first, "why" | "how" | "which" | "what" | "whether"))
     }
 }

@@ -34,6 +34,7 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
             )
             .hint("Rename the file."));
     }
+    check.conditions(pack.names.0.iter().map(|(_, condition)| condition))?;
     check.conditions(&pack.also)?;
     check.texts(&pack.proposal)?;
     let mut ids = HashSet::new();
@@ -257,7 +258,11 @@ impl Check<'_> {
                 .detail()
                 .map_or(fault.kind().to_string(), str::to_owned)
         };
-        if let Some(name) = self.wording.unknown_name(template).map_err(describe)? {
+        if let Some(name) = self
+            .wording
+            .unknown_name(&self.pack.id, template)
+            .map_err(describe)?
+        {
             return Err(format!("unknown name `{name}`"));
         }
         for call in REFERENCE.captures_iter(template) {

@@ -1,5 +1,6 @@
 //! Evaluates a pack's conditions and fills in its wording, from a snapshot of what is known.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use crate::document::Stage;
 pub struct Text(pub(super) Spanned<String>);
 
 /// An expression that holds or does not.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
 pub struct Condition(pub(super) Spanned<String>);
 
@@ -28,7 +29,23 @@ pub struct Condition(pub(super) Spanned<String>);
 pub(super) struct Conditions {
     #[serde(rename = "format")]
     _format: u32,
-    names: BTreeMap<String, Condition>,
+    names: Names,
+    /// Each pack's own, by its id.
+    #[serde(skip)]
+    pub(super) own: Arc<BTreeMap<String, Names>>,
+}
+
+/// Conditions by name, each of which may use those above it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "BTreeMap<String, Condition>")]
+pub(super) struct Names(pub Vec<(String, Condition)>);
+
+impl From<BTreeMap<String, Condition>> for Names {
+    fn from(names: BTreeMap<String, Condition>) -> Self {
+        let mut names: Vec<_> = names.into_iter().collect();
+        names.sort_by_key(|(_, condition)| condition.0.span().start);
+        Self(names)
+    }
 }
 
 /// All that wording can refer to. Paths are bare here, and get their backticks on the way out.
@@ -78,6 +95,9 @@ pub struct Settled {
 pub struct Wording {
     pub scope: Arc<Scope>,
     environment: Environment<'static>,
+    names: Arc<BTreeMap<String, Names>>,
+    /// For each pack met so far, its id and the values of its names.
+    locals: RefCell<BTreeMap<String, Value>>,
 }
 
 /// The variable that tells the functions whose short ids they are given.
@@ -140,6 +160,8 @@ impl Wording {
         let mut wording = Self {
             scope: Arc::new(scope),
             environment: Environment::new(),
+            names: Arc::clone(&conditions.own),
+            locals: RefCell::default(),
         };
         wording.add_values();
         wording.add_facts();
@@ -147,7 +169,7 @@ impl Wording {
         wording
             .environment
             .add_filter("words", |items: Vec<String>| list(&items));
-        for (name, condition) in &conditions.names {
+        for (name, condition) in &conditions.names.0 {
             let holds = wording.holds("", Some(condition));
             wording.environment.add_global(name.clone(), holds);
         }
@@ -167,7 +189,10 @@ impl Wording {
         let values = [
             ("goal", scope.goal.words.text().to_owned()),
             ("intent", scope.goal.intent.to_string()),
-            ("action", goal.action.clone().unwrap_or(format!("use {subject}"))),
+            (
+                "action",
+                goal.action.clone().unwrap_or(format!("use {subject}")),
+            ),
             ("subject", subject.to_owned()),
             ("file", code(scope.files.first())),
             ("test_area", code(scope.test_area())),
@@ -268,7 +293,10 @@ impl Wording {
             found.is_some_and(|found| found.start < scope.goal.head)
         });
         self.add("approach", |scope, _, stage, _| {
-            let chosen = stage.parse().ok().and_then(|stage| scope.approaches.get(&stage));
+            let chosen = stage
+                .parse()
+                .ok()
+                .and_then(|stage| scope.approaches.get(&stage));
             chosen.cloned().unwrap_or_default()
         });
         self.add("on", |scope, _, _, packs| {
@@ -330,11 +358,33 @@ impl Wording {
         owner: &str,
         condition: &Condition,
     ) -> Result<bool, minijinja::Error> {
+        self.evaluate_with(condition, self.locals(owner))
+    }
+
+    fn evaluate_with(
+        &self,
+        condition: &Condition,
+        locals: Value,
+    ) -> Result<bool, minijinja::Error> {
+        let source = condition.0.get_ref().clone();
         Ok(self
             .environment
-            .compile_expression_owned(condition.0.get_ref().clone())?
-            .eval(context! { pack => owner })?
+            .compile_expression_owned(source)?
+            .eval(locals)?
             .is_true())
+    }
+
+    fn locals(&self, owner: &str) -> Value {
+        let mut known = self.locals.borrow_mut();
+        let locals = known.entry(owner.to_owned()).or_insert_with(|| {
+            let mut locals = BTreeMap::from([(OWNER.to_owned(), Value::from(owner))]);
+            for (name, condition) in self.names.get(owner).iter().flat_map(|names| &names.0) {
+                let holds = self.evaluate_with(condition, Value::from(locals.clone()));
+                locals.insert(name.clone(), holds.unwrap_or(false).into());
+            }
+            locals.into()
+        });
+        locals.clone()
     }
 
     pub(super) fn render(
@@ -346,7 +396,7 @@ impl Wording {
         let source = text.0.get_ref();
         let rendered = if source.contains('{') {
             self.environment
-                .render_str(source, context! { pack => owner, ..extra })?
+                .render_str(source, context! { ..extra, ..self.locals(owner) })?
         } else {
             source.clone()
         };
@@ -355,7 +405,11 @@ impl Wording {
     }
 
     /// A name that the template uses and that nothing provides.
-    pub(super) fn unknown_name(&self, template: &str) -> Result<Option<String>, minijinja::Error> {
+    pub(super) fn unknown_name(
+        &self,
+        owner: &str,
+        template: &str,
+    ) -> Result<Option<String>, minijinja::Error> {
         let mut names: Vec<_> = self
             .environment
             .template_from_str(template)?
@@ -365,6 +419,11 @@ impl Wording {
         names.sort();
         Ok(names
             .into_iter()
+            .filter(|name| {
+                self.locals(owner)
+                    .get_attr(name)
+                    .is_ok_and(|value| value.is_undefined())
+            })
             .find(|name| !self.environment.globals().any(|(known, _)| known == name)))
     }
 }

@@ -1,9 +1,8 @@
-//! The canvas: which topics apply, how far each is settled, and which to ask next.
+//! The canvas: which topics apply, and how far each is settled.
 //!
 //! It is computed afresh from the file's values after every change, so a hand edit counts the same
 //! as a reply.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -12,9 +11,6 @@ use super::context::territories;
 use super::{Context, Need, facts};
 use crate::catalog::{Answer, Goal, Pack, Scope, Settled, Sighting, Text, Topic, Wording};
 use crate::document::{Decision, Entry, Guard, Origin, Progress, Stage};
-
-/// A topic this weighty is asked even when the stage has reached its usual length.
-pub(super) const ALWAYS_ASKED: u8 = 9;
 
 /// The key, in a stage's marker, of a pack that the user dismissed.
 pub(super) const DISMISSED: &str = "off";
@@ -34,14 +30,6 @@ pub enum Strength {
     Weak,
     Settled,
     Skipped,
-}
-
-/// How many of a category's topics have an answer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tally {
-    pub category: String,
-    pub answered: usize,
-    pub total: usize,
 }
 
 pub struct Canvas<'a> {
@@ -69,7 +57,7 @@ pub(super) fn is_named(topic: &Topic, label: &str) -> bool {
 }
 
 /// Whether a line of Out of scope or Open questions stands for this topic.
-fn stands_for(entry: &Entry, topic: &Topic) -> bool {
+pub(super) fn stands_for(entry: &Entry, topic: &Topic) -> bool {
     entry.meta.words.first().map_or_else(
         || is_named(topic, entry.text.trim_end_matches("(skipped)")),
         |id| *id == topic.id,
@@ -118,7 +106,11 @@ impl<'a> Canvas<'a> {
                     topic.id.clone(),
                     Settled {
                         option: option.map(|option| option.id.clone()),
-                        answer: decision.answer.clone(),
+                        answer: option
+                            .filter(|_| decision.origin == Origin::Typed)
+                            .map_or(decision.answer.clone(), |option| {
+                                canvas.text(pack, &option.label)
+                            }),
                         detail,
                     },
                 );
@@ -246,177 +238,6 @@ impl<'a> Canvas<'a> {
             .into_iter()
             .flat_map(|record| &record.open_questions);
         self.strength(topic) != Strength::Empty || open.any(|entry| stands_for(entry, topic))
-    }
-
-    /// Whether this stage may ask the topic: its own, and what an earlier one did not get to.
-    fn is_due(&self, pack: &Pack, topic: &Topic) -> bool {
-        let stage = self.cx.stage;
-        let left_open = self
-            .progress
-            .stages
-            .iter()
-            .flat_map(|record| &record.open_questions)
-            .any(|entry| stands_for(entry, topic));
-        let carried = if left_open {
-            matches!(stage, Stage::Requirements | Stage::Design)
-        } else {
-            pack.territory.is_none() && stage > Stage::Research
-        };
-        topic.stage == stage || (topic.stage != Stage::Idea && topic.stage < stage && carried)
-    }
-
-    /// Whether another topic with the same concern has been asked, or will be.
-    fn is_covered(&self, pack: &Pack, topic: &Topic) -> bool {
-        let rank = |pack: &Pack, topic: &Topic| {
-            (
-                pack.territory.is_none(),
-                self.is_due(pack, topic),
-                self.weight(pack, topic),
-                Reverse(topic.id.clone()),
-            )
-        };
-        let mut rivals = self.topics().filter(|(_, other)| {
-            topic.concern.is_some() && other.concern == topic.concern && other.id != topic.id
-        });
-        rivals.any(|(owner, other)| {
-            if self.is_closed(other) {
-                // A pack's question is sharper than the territory's that we asked before it.
-                owner.territory.is_none()
-                    || pack.territory.is_some()
-                    || self
-                        .decision(other)
-                        .is_some_and(|decision| decision.origin == Origin::Written)
-            } else {
-                // The goal stage must be complete by itself, so it waits for no later one.
-                let coming = self.is_due(owner, other)
-                    || (other.stage > self.cx.stage && self.cx.stage != Stage::Goal);
-                coming && self.applies(owner, other) && rank(owner, other) > rank(pack, topic)
-            }
-        })
-    }
-
-    /// The topics that this stage could still ask.
-    pub fn open_topics(&self) -> Vec<(&'a Pack, &'a Topic)> {
-        self.topics()
-            .filter(|(pack, topic)| {
-                self.is_due(pack, topic)
-                    && !self.is_closed(topic)
-                    && self.applies(pack, topic)
-                    && !self.is_covered(pack, topic)
-            })
-            .collect()
-    }
-
-    /// A pack that the goal only touches weighs less than the one that it is about.
-    fn weight(&self, pack: &Pack, topic: &Topic) -> u8 {
-        topic.weight.saturating_sub(u8::from(
-            self.packs.iter().skip(1).any(|other| other.id == pack.id),
-        ))
-    }
-
-    /// This stage's topics that were put to the user or settled for them, each with whether it was asked.
-    fn covered_here(&self) -> Vec<(&'a Pack, bool)> {
-        let Some(record) = self.progress.stage(self.cx.stage) else {
-            return Vec::new();
-        };
-        let decided = record.decisions.iter().filter_map(|decision| {
-            Some((
-                self.topic_of(decision)?.0,
-                decision.origin != Origin::Inferred,
-            ))
-        });
-        let entries = record.out_of_scope.iter().chain(&record.open_questions);
-        decided
-            .chain(entries.filter_map(|entry| {
-                Some((self.cx.catalog.topic(entry.meta.words.first()?)?.0, true))
-            }))
-            .collect()
-    }
-
-    /// The questions still to come, in order: each time the unblocked topic where the stakes are
-    /// highest and its category is least explored.
-    pub fn plan(&self) -> Vec<(&'a Pack, &'a Topic)> {
-        let covered = self.covered_here();
-        let room = self
-            .cx
-            .catalog
-            .lexicon
-            .depth(self.scope().goal.intent)
-            .saturating_sub(covered.iter().filter(|(_, asked)| *asked).count());
-        let mut open = self.open_topics();
-        let mut plan: Vec<(&Pack, &Topic)> = Vec::new();
-        loop {
-            let explored = |pack: &Pack| {
-                covered
-                    .iter()
-                    .map(|(owner, _)| owner)
-                    .chain(plan.iter().map(|(owner, _)| owner))
-                    .filter(|owner| owner.id == pack.id)
-                    .count()
-            };
-            let unblocked = |topic: &Topic| {
-                !open
-                    .iter()
-                    .any(|(_, other)| topic.after.contains(&other.id))
-            };
-            // What a weighty topic waits for is as weighty.
-            let stakes = |pack: &Pack, topic: &Topic| {
-                let waiting = open
-                    .iter()
-                    .filter(|(_, other)| other.after.contains(&topic.id))
-                    .map(|(owner, other)| self.weight(owner, other));
-                waiting.fold(self.weight(pack, topic), u8::max)
-            };
-            let candidates = open.iter().enumerate().filter(|(_, (pack, topic))| {
-                unblocked(topic) && (plan.len() < room || stakes(pack, topic) >= ALWAYS_ASKED)
-            });
-            let best = candidates.min_by_key(|(_, (pack, topic))| {
-                Reverse((usize::from(stakes(pack, topic)) * 8).saturating_sub(explored(pack)))
-            });
-            let Some((at, _)) = best else { return plan };
-            plan.push(open.remove(at));
-        }
-    }
-
-    /// The names of this stage's topics that are weak, or still to be asked.
-    pub fn unsettled(&self) -> Vec<(String, Strength)> {
-        let weak = self.topics().filter(|(_, topic)| {
-            topic.stage == self.cx.stage && self.strength(topic) == Strength::Weak
-        });
-        let asking = self
-            .progress
-            .stage(self.cx.stage)
-            .is_some_and(|record| record.marker == crate::document::Marker::Understand);
-        weak.chain(self.plan().into_iter().filter(|_| asking))
-            .map(|(_, topic)| (topic.name.clone(), self.strength(topic)))
-            .collect()
-    }
-
-    /// Progress by category. `expect_more` is false once no more questions will be asked.
-    pub fn tallies(&self, expect_more: bool) -> Vec<Tally> {
-        let covered = self.covered_here();
-        let plan = if expect_more { self.plan() } else { Vec::new() };
-        let mut tallies: Vec<Tally> = Vec::new();
-        for (pack, answered) in covered
-            .iter()
-            .map(|(pack, _)| (pack, 1))
-            .chain(plan.iter().map(|(pack, _)| (pack, 0)))
-        {
-            match tallies
-                .iter_mut()
-                .find(|tally| tally.category == pack.title)
-            {
-                Some(tally) => {
-                    (tally.answered, tally.total) = (tally.answered + answered, tally.total + 1)
-                }
-                None => tallies.push(Tally {
-                    category: pack.title.clone(),
-                    answered,
-                    total: 1,
-                }),
-            }
-        }
-        tallies
     }
 }
 

@@ -1,19 +1,16 @@
-//! CONFIRM: the numbered recap, corrections to it, and the summary.
+//! CONFIRM: the numbered recap, and corrections to it.
 
 use super::consult::Task;
 use super::dialogue::{Dialogue, Next, Step};
 use super::facts::{CORRECTED, DROPPED};
 use super::infer::{FROM, GOAL};
-use super::note::{Brief, counted};
+use super::note::Brief;
 use super::propose::approach_id;
 use super::{Choice, Need, Prompt, Purpose, ReadAs, Reply};
-use crate::catalog::{Words, in_sentence, list};
+use crate::catalog::Words;
 use crate::document::{
     Comment, Decision, Entry, FactLine, Guard, Marker, Origin, StageRecord, split_label,
 };
-
-/// How many decisions the summary names.
-const SUMMED_UP: usize = 3;
 
 /// What a line of the recap is, as its key's prefix. A decision's or a topic's key has none.
 const FACT: &str = "fact:";
@@ -133,7 +130,10 @@ impl Dialogue<'_> {
     pub(super) fn on_recap(&mut self, prompt: Prompt, reply: Reply) -> Step {
         match reply {
             // "Yes, but ..." is not yet a yes.
-            Reply::Pick(_, Some(words)) if Words::split(&words).plain().any(|word| matches!(word, "but" | "except")) => self.amend(prompt, &words),
+            Reply::Pick(_, Some(words)) => {
+                let change = ["but ", "and ", "except "].iter().find_map(|opener| words.strip_prefix(opener));
+                self.amend(prompt, change.unwrap_or(&words))
+            }
             Reply::Pick(..) | Reply::Finish | Reply::Assume => self.confirm(),
             Reply::Text(words) => self.amend(prompt, &words),
             Reply::Decline => Ok(Prompt { typing: true, ..prompt }.into()),
@@ -231,7 +231,7 @@ impl Dialogue<'_> {
     pub(super) fn on_correction(&mut self, prompt: Prompt, reply: Reply) -> Step {
         let words = match reply {
             Reply::Pick(0, _) => None,
-            Reply::Text(words) => Some(words),
+            Reply::Text(words) => Some(words).inspect(|words| self.recorded(&prompt.topic, words)),
             Reply::Pick(..) | Reply::Skip | Reply::Finish | Reply::Assume => return Ok(Next::Advance),
             Reply::Research(subject) => return self.research(prompt, subject.as_deref()),
             _ => return self.again(prompt, "What you type replaces this line. Decisions that rested on it are then asked again."),
@@ -327,65 +327,6 @@ impl Dialogue<'_> {
         }
         record.marker = Marker::Confirmed;
         Ok(Next::Confirmed)
-    }
-
-    /// The approach, the weightiest decisions, and what is still uncertain: a sentence each.
-    fn summary(&self, record: &StageRecord) -> String {
-        let goal = self.progress.goal.as_deref().unwrap_or_default();
-        let goal = Brief(goal.lines().next().unwrap_or_default()).to_string();
-        let mut sentences = vec![match &record.approach {
-            Some(approach) if approach.origin != Origin::Typed => format!(
-                "{}: {}.",
-                goal.trim_end_matches('.'),
-                in_sentence(&approach.name)
-            ),
-            _ => format!("{}.", goal.trim_end_matches('.')),
-        }];
-        let weight = |decision: &Decision| {
-            decision
-                .id
-                .as_deref()
-                .and_then(|id| self.cx.catalog.topic(id))
-                .map_or(0, |(_, topic)| topic.weight)
-        };
-        let mut decisions: Vec<_> = record
-            .decisions
-            .iter()
-            .filter(|decision| !decision.topic.is_empty())
-            .collect();
-        decisions.sort_by_key(|decision| std::cmp::Reverse(weight(decision)));
-        let named: Vec<_> = decisions
-            .iter()
-            .take(SUMMED_UP)
-            .map(|decision| {
-                format!(
-                    "{} ({})",
-                    in_sentence(&decision.topic),
-                    Brief(decision.answer.trim_end_matches('.'))
-                )
-            })
-            .collect();
-        sentences.push(if named.is_empty() {
-            "Nothing else is decided yet.".to_owned()
-        } else {
-            format!("It rests on {}.", list(&named))
-        });
-        let assumed = record
-            .decisions
-            .iter()
-            .filter(|decision| decision.origin == Origin::Assumed)
-            .count();
-        let doubts = [
-            (assumed, "assumed decision"),
-            (record.open_questions.len(), "open question"),
-        ];
-        let doubts: Vec<_> = doubts
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| counted(count, noun))
-            .collect();
-        sentences.extend((!doubts.is_empty()).then(|| format!("To review: {}.", list(&doubts))));
-        sentences.join(" ")
     }
 }
 

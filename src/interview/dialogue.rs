@@ -1,7 +1,7 @@
 //! One step of the dialogue: applies an input to the waiting prompt, then finds the next prompt.
 
 use super::prompt::Memory;
-use super::{Canvas, Choice, Context, Need, Note, Prompt, Purpose, ReadAs, Reply, Tally};
+use super::{Brief, Canvas, Choice, Context, Need, Note, Prompt, Purpose, ReadAs, Reply, Tally};
 use crate::codebase::looks_secret;
 use crate::document::{Marker, Progress, StageRecord};
 
@@ -66,6 +66,7 @@ pub(super) struct Dialogue<'a> {
 }
 
 pub fn step(cx: Context, progress: &Progress, input: Input) -> Result<Turn, Need> {
+    let is_new = progress.stages.is_empty();
     let mut progress = progress.clone();
     let mut waiting = progress
         .stage_mut(cx.stage)
@@ -87,6 +88,16 @@ pub fn step(cx: Context, progress: &Progress, input: Input) -> Result<Turn, Need
     };
     if let Some(next) = dialogue.take_up(&mut waiting, input)? {
         return dialogue.finish(next);
+    }
+    match input {
+        Input::Record { answer, .. } => {
+            dialogue.warn_of_secret(answer, "edit the file to take it out")
+        }
+        Input::Open | Input::Assume if is_new => {
+            let goal = dialogue.progress.goal.clone().unwrap_or_default();
+            dialogue.warn_of_secret(&goal, "edit the goal in the file to take it out");
+        }
+        _ => {}
     }
     let next = match input {
         Input::Open => dialogue.resume(waiting)?,
@@ -123,6 +134,21 @@ impl<'a> Dialogue<'a> {
 
     pub fn say(&mut self, text: impl Into<String>) {
         self.notes.push(Note::Say(text.into()));
+    }
+
+    /// Shows that typed words were taken as an answer, so that a misreading is seen at once.
+    pub fn recorded(&mut self, topic: &str, words: &str) {
+        self.notes
+            .push(Note::settled("Recorded", topic, &Brief(words).to_string()));
+    }
+
+    pub fn warn_of_secret(&mut self, typed: &str, remedy: &str) {
+        if looks_secret(typed) {
+            let text = format!(
+                "that looks like a secret. It is stored as typed, and will be committed: {remedy}"
+            );
+            self.notes.push(Note::Warning(text));
+        }
     }
 
     /// Says something, and asks the same again.
@@ -183,9 +209,8 @@ impl<'a> Dialogue<'a> {
         if matches!(
             reply,
             Reply::Text(_) | Reply::Other(Some(_)) | Reply::Pick(_, Some(_))
-        ) && looks_secret(typed)
-        {
-            self.notes.push(Note::Warning("that looks like a secret. It is stored as typed, and will be committed: `back` takes it out".to_owned()));
+        ) {
+            self.warn_of_secret(typed, "`back` takes it out");
         }
         if let (Reply::Text(_) | Reply::Skip, false) = (&reply, prompt.takes_plain_line())
             && self.dismiss(&prompt, typed)?
@@ -193,6 +218,18 @@ impl<'a> Dialogue<'a> {
             self.memory.serial += 1;
             self.read_as = Some(ReadAs::Skip);
             return Ok(Next::Advance);
+        }
+        if reply == Reply::NotOnOffer
+            && !prompt.recommends
+            && !prompt.takes_plain_line()
+            && typed.trim().chars().all(char::is_alphabetic)
+            && typed.trim().len() > 1
+        {
+            self.memory.serial += 1;
+            return self.again(
+                prompt,
+                "Nothing is recommended here, so pick a letter or answer in your own words.",
+            );
         }
         let reply = if prompt.purpose == Purpose::Recap && reply == Reply::NotOnOffer {
             self.recap_number(typed)
@@ -212,7 +249,7 @@ impl<'a> Dialogue<'a> {
         let reply = match reply {
             Reply::Back if was_typing => return Ok(prompt.into()),
             Reply::Back => return self.back(prompt),
-            Reply::Clarify if was_typing => {
+            Reply::Clarify if was_typing && prompt.purpose != Purpose::Recap => {
                 let text = format!(
                     "{} Whatever you type is the answer, and `back` returns to the options.",
                     prompt.text

@@ -7,7 +7,8 @@ use super::note::{Brief, counted};
 use super::{Canvas, Context, Note};
 use crate::catalog::{Intent, Known, Pack, Scope, Sighting};
 use crate::codebase::{Evidence, topic_label};
-use crate::document::{Citation, Comment, Entry, FactLine, FactValue, Progress, Stage};
+use crate::document::{Citation, Comment, Entry, FactLine, FactValue, Guard, Progress, Stage};
+use crate::review::PathSet;
 
 const RELATED: &str = "Related code";
 const SIMILAR: &str = "Similar code exists";
@@ -50,7 +51,45 @@ fn exists_label(pack: &Pack) -> String {
     format!("{} exists", pack.title)
 }
 
-fn closest<'a>(cx: Context<'a>, intent: Intent) -> Vec<Citation> {
+/// The closest code as the file records it, so that later stages and revisions speak of the same
+/// files. What a guard puts off limits is left out.
+fn related(cx: Context, progress: &Progress, intent: Intent) -> Vec<Citation> {
+    let recorded = || {
+        let mut facts = progress
+            .stages
+            .iter()
+            .flat_map(|record| record.fact_lines());
+        let (fact, _) = facts.find(|(fact, _)| fact.label == RELATED)?;
+        Some(
+            fact.values
+                .into_iter()
+                .flat_map(|value| value.evidence)
+                .collect(),
+        )
+    };
+    let corrected = correction(progress, RELATED)
+        .map(|places| places.iter().map(|place| Citation::parse(place)).collect());
+    let mut places: Vec<Citation> = corrected
+        .or_else(recorded)
+        .unwrap_or_else(|| closest(cx, intent));
+    for (guard, _) in progress
+        .stages
+        .iter()
+        .flat_map(|record| record.guard_lines())
+    {
+        let (patterns, inside) = match guard {
+            Guard::LeaveAlone(patterns) => (patterns, false),
+            Guard::StayWithin(patterns) => (patterns, true),
+            _ => continue,
+        };
+        if let Ok(paths) = PathSet::new(&patterns) {
+            places.retain(|place| paths.contains(&place.path) == inside);
+        }
+    }
+    places
+}
+
+fn closest(cx: Context, intent: Intent) -> Vec<Citation> {
     // A typo is as likely to be in the docs as in the source.
     let related: Vec<_> = cx
         .knowledge
@@ -98,12 +137,9 @@ pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
             ),
         }
     }
-    let corrected = correction(progress, RELATED)
-        .map(|places| places.iter().map(|place| Citation::parse(place)).collect());
-    let files = corrected
-        .unwrap_or_else(|| closest(cx, intent))
+    let files = related(cx, progress, intent)
         .into_iter()
-        .map(|place: Citation| place.path)
+        .map(|place| place.path)
         .collect();
     Scope {
         facts,
@@ -111,7 +147,9 @@ pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
         approaches: progress
             .stages
             .iter()
-            .filter_map(|record| Some((record.stage, record.approach.as_ref()?.to_decision().key())))
+            .filter_map(|record| {
+                Some((record.stage, record.approach.as_ref()?.to_decision().key()))
+            })
             .collect(),
         test_file: survey.tests.first().cloned(),
         existing: survey
@@ -121,8 +159,10 @@ pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
             .map(|found| found.at.to_string()),
         commit: survey
             .commits
-            .first()
-            .map(|commit| format!("{} ({})", commit.id, Brief(&commit.subject))),
+            .iter()
+            .rev()
+            .max_by_key(|commit| &commit.date)
+            .map(|commit| format!("{}, \"{}\"", commit.id, Brief(&commit.subject))),
         ..Scope::default()
     }
 }
@@ -256,8 +296,10 @@ impl Canvas<'_> {
 
     /// For a bug, the latest commits on the closest code.
     pub fn recent_commits(&self) -> Vec<String> {
-        let commits = self.cx.knowledge.survey.commits.iter();
+        let mut commits: Vec<_> = self.cx.knowledge.survey.commits.iter().collect();
+        commits.sort_by_key(|commit| std::cmp::Reverse(&commit.date));
         commits
+            .into_iter()
             .filter(|_| self.scope().goal.intent == Intent::Bug)
             .map(|commit| format!("{} {} {}", commit.id, commit.date, Brief(&commit.subject)))
             .collect()
@@ -280,9 +322,8 @@ impl Canvas<'_> {
         let mut stack: Vec<_> = self.stack().iter().map(named).collect();
         stack.dedup();
         let mut lines = vec![stack.join(", ")];
-        let related: Vec<_> = closest(self.cx, scope.goal.intent)
+        let related: Vec<_> = related(self.cx, &self.progress, scope.goal.intent)
             .iter()
-            .filter(|place| scope.files.contains(&place.path))
             .map(|place| format!("`{place}`"))
             .collect();
         lines
@@ -303,7 +344,11 @@ impl Canvas<'_> {
                 Brief(&found.snippet)
             ));
         }
-        let commits = self.recent_commits();
+        let commits = if self.cx.stage == Stage::Goal {
+            self.recent_commits()
+        } else {
+            Vec::new()
+        };
         lines.extend((!commits.is_empty()).then(|| "Recent commits on that code:".to_owned()));
         lines.extend(commits.iter().map(|commit| format!("  {commit}")));
         lines.retain(|line| !line.is_empty());

@@ -42,6 +42,8 @@ struct Form {
     because: Option<Text>,
     #[serde(default)]
     options: Vec<Text>,
+    #[serde(default)]
+    asks_number: bool,
 }
 
 impl Probes {
@@ -136,10 +138,11 @@ impl Canvas<'_> {
             .topic(id)
             .map(|(pack, topic)| self.question(pack, topic, false));
         let measured = |question: &Prompt| {
-            question
-                .choices()
-                .iter()
-                .all(|choice| choice.label.contains(|c: char| c.is_ascii_digit()))
+            form.asks_number
+                && question
+                    .choices()
+                    .iter()
+                    .all(|choice| choice.label.contains(|c: char| c.is_ascii_digit()))
         };
         match question.filter(measured) {
             Some(question) => self
@@ -335,6 +338,7 @@ impl Dialogue<'_> {
             }
             Reply::Text(words) => {
                 self.add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
+                self.recorded(&prompt.topic, &words);
                 typed = words;
             }
             Reply::Assume if prompt.recommends && !self.unattended => {

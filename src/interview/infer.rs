@@ -6,7 +6,7 @@ use super::canvas::is_named;
 use super::dialogue::Dialogue;
 use super::{Canvas, Need, Note};
 use crate::catalog::{Answer, Pack, Topic, Words};
-use crate::document::{Comment, Decision, Entry, Guard, Origin};
+use crate::document::{Comment, Decision, Entry, Guard, Origin, Stage};
 
 /// The key of what a line follows from: a decision's id, the goal, or a document.
 pub(super) const FROM: &str = "from";
@@ -122,6 +122,11 @@ impl Canvas<'_> {
         self.implied(|other| other.id == topic.id)
     }
 
+    fn latest_stage(&self) -> Stage {
+        let begun = self.progress.stages.iter().map(|record| record.stage);
+        begun.fold(self.cx.stage, Stage::max)
+    }
+
     fn implied(&self, free: impl Fn(&Topic) -> bool) -> Option<Decision> {
         self.scope().settled.iter().find_map(|(from, settled)| {
             let (_, source) = self.cx.catalog.topic(from)?;
@@ -132,7 +137,10 @@ impl Canvas<'_> {
                 .find_map(|(id, option)| {
                     let (pack, topic) = self.topics().find(|(_, topic)| topic.id == *id)?;
                     let answer = topic.answer(option).filter(|_| {
-                        free(topic) && !self.is_closed(topic) && self.applies(pack, topic)
+                        free(topic)
+                            && topic.stage <= self.latest_stage()
+                            && !self.is_closed(topic)
+                            && self.applies(pack, topic)
                     })?;
                     Some(self.inference(pack, topic, answer, from))
                         .filter(|decision| !decision.answer.is_empty())

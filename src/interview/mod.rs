@@ -4,6 +4,7 @@
 //! prompt. All that must outlive a step is in those values, so any run can take the next one. When
 //! a step lacks something it stops with a [`Need`]; the caller meets it and takes the step again.
 
+mod agenda;
 mod canvas;
 mod confirm;
 mod consult;
@@ -21,9 +22,11 @@ mod question;
 mod reopen;
 mod reply;
 mod research;
+mod summary;
 mod understand;
 
-pub use canvas::{Canvas, Strength, Tally, goal};
+pub use agenda::Tally;
+pub use canvas::{Canvas, Strength, goal};
 pub use consult::{Consult, Counsel};
 pub use context::{Context, Knowledge, Need, Phrasebook, Precedent, first_query};
 pub use dialogue::{Input, Turn, step, waiting_token};

@@ -44,9 +44,13 @@ impl Note {
     }
 }
 
-/// "1 file", "2 files".
+/// "1 file", "1,204 files".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let mut digits = count.to_string();
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The start of a text that may be long, on one line.

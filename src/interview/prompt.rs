@@ -134,12 +134,34 @@ impl Prompt {
         }
     }
 
+    /// The choices whose letters stand in a sentence, such as "A and B" or "like b but per day".
+    pub(super) fn keys_in(&self, typed: &str) -> Vec<(char, &Choice)> {
+        let tokens: Vec<_> = typed
+            .split_whitespace()
+            .map(|token| token.trim_matches(['(', ')', ',', '.', '+', ';']))
+            .collect();
+        let names = |key: char, at: usize| {
+            let is_joined = tokens
+                .get(at + 1)
+                .is_none_or(|next| ["and", "but", "with", "plus", "or", "", "&"].contains(next));
+            // "a" is an article, and "C" a language, unless it stands where a word would not.
+            tokens[at].eq_ignore_ascii_case(&key.to_string())
+                && (is_joined || key == 'B' || (at > 0 && tokens[at] == "A"))
+                && (key != 'C' || at == 0 || !["in", "use", "using"].contains(&tokens[at - 1]))
+        };
+        let keyed = ('A'..).zip(self.choices());
+        keyed
+            .filter(|(key, _)| (0..tokens.len()).any(|at| names(*key, at)))
+            .collect()
+    }
+
     /// The words that ask for the reply.
     pub fn wording(&self) -> String {
         match (self.typing, self.purpose) {
             (false, _) => self.text.clone(),
             (true, Purpose::Approach) => "What would you change or combine? Or describe your own approach.".to_owned(),
             (true, Purpose::Recap) => "What should change? Give an item's number or topic, or add a line as \"Topic: answer\".".to_owned(),
+            (true, Purpose::FollowUp) => "In your own words:".to_owned(),
             (true, _) => format!("{}, in your own words:", self.topic),
         }
     }

@@ -155,10 +155,17 @@ impl Dialogue<'_> {
             prompt
                 .about
                 .iter()
-                .filter(|words| !choice.label.contains(*words))
+                .filter(|words| !choice.label.contains(words.trim_end_matches('.')))
                 .map(|words| Detail::new("Asked for", words)),
         );
-        for other in prompt.choices().iter().filter(|other| {
+        let stage = approach_stage(&prompt.id).unwrap_or(self.cx.stage);
+        let mut others = prompt.choices().to_vec();
+        // Proposing again pushed some of the first round's off the list.
+        let first_round = self.canvas()?.approaches(stage);
+        if !prompt.about.is_empty() && others.iter().any(|other| first_round.contains(other)) {
+            others = first_round.into_iter().take(Prompt::MAX_CHOICES).collect();
+        }
+        for other in others.iter().filter(|other| {
             is_original(other) && !choice.id.split(ADJUSTED).any(|id| id == other.id)
         }) {
             approach.details.push(Detail::new(
@@ -175,9 +182,7 @@ impl Dialogue<'_> {
             Approach::TOPIC,
             &approach.name,
         ));
-        self.progress
-            .stage_mut(approach_stage(&prompt.id).unwrap_or(self.cx.stage))
-            .approach = Some(approach);
+        self.progress.stage_mut(stage).approach = Some(approach);
         self.answered(&prompt.id);
         Ok(Next::Advance)
     }
@@ -191,25 +196,13 @@ fn is_original(choice: &Choice) -> bool {
 /// Proposes again: the approaches that the words name, changed by them; the words alone; another.
 fn reshaped(prompt: Prompt, typed: &str, own: Choice) -> Prompt {
     let words = Words::split(typed);
-    let tokens: Vec<_> = typed
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|token| !token.is_empty())
-        .collect();
-    // A lower-case "a" is an article, unless it stands before a word that joins it to another.
-    let is_key = |key: char| {
-        let joined = |at: usize| {
-            tokens
-                .get(at + 1)
-                .is_none_or(|next| ["and", "but", "with", "plus", "or"].contains(next))
-        };
-        tokens.iter().enumerate().any(|(at, token)| {
-            token.eq_ignore_ascii_case(&key.to_string())
-                && (key != 'A' || joined(at) || (at > 0 && *token == "A"))
-        })
-    };
+    let keys = prompt.keys_in(typed);
     let is_named = |key: char, choice: &Choice| {
-        choice.id != OWN && (is_key(key) || words.find(choice.parts().0).is_some())
+        let is_key = keys.iter().any(|(named, _)| *named == key);
+        choice.id != OWN && (is_key || words.find(choice.parts().0).is_some())
     };
+    // "A and B" asks for both, and for no change.
+    let only_joins = keys.len() > 1 && words.count() <= keys.len() + 2;
     let mut bases: Vec<_> = ('A'..)
         .zip(prompt.choices())
         .filter(|(key, choice)| is_named(*key, choice))
@@ -239,10 +232,15 @@ fn reshaped(prompt: Prompt, typed: &str, own: Choice) -> Prompt {
         "{}{ADJUSTED}",
         join(|choice| choice.id.trim_end_matches(ADJUSTED), ADJUSTED)
     );
-    let label = format!(
-        "{name}, adjusted -- {} Your change: {typed}",
-        join(|choice| choice.parts().1, " ")
-    );
+    let description = join(|choice| choice.parts().1, " ");
+    let label = if only_joins {
+        format!("{name} -- {description}")
+    } else {
+        format!(
+            "{name}, adjusted -- {description} Your change: {}.",
+            typed.trim_end_matches('.')
+        )
+    };
     let adjusted = Choice {
         gain: join(|choice| &choice.gain, "; "),
         cost: join(|choice| &choice.cost, "; "),
@@ -257,7 +255,8 @@ fn reshaped(prompt: Prompt, typed: &str, own: Choice) -> Prompt {
         true => "Is this closer? The first keeps what you named and adds your change.",
         false => "Is that a change to the recommended approach, or an approach of your own?",
     };
-    let choices: Vec<_> = [adjusted, own].into_iter().chain(other).collect();
+    let own = Some(own).filter(|_| keys.is_empty());
+    let choices: Vec<_> = [adjusted].into_iter().chain(own).chain(other).collect();
     Prompt {
         text: text.to_owned(),
         ..prompt

@@ -151,8 +151,15 @@ impl Canvas<'_> {
         let recommended = usual
             .as_ref()
             .and_then(|usual| topic.answer(&usual.choice.id));
-        if let Some((answer, seen)) = recommended.and_then(|answer| Some((answer, used(answer)?))) {
-            return Some(self.as_in_code(pack, answer, seen));
+        if let Some(seen) = recommended.and_then(used) {
+            let add = |usual: Recommendation| Recommendation {
+                because: format!(
+                    "{} The code has something like it at `{}:{}`.",
+                    usual.because, seen.path, seen.line
+                ),
+                ..usual
+            };
+            return usual.map(|usual| if usual.grounded { usual } else { add(usual) });
         }
         // An option that cannot be searched for is not shown to be unused.
         let stands = usual.as_ref().is_some_and(|usual| usual.grounded)

@@ -176,7 +176,7 @@ impl Dialogue<'_> {
                 .scope()
                 .settled
                 .get(id)
-                .map(|settled| settled.answer.clone())
+                .map(|settled| (settled.option.clone(), settled.answer.clone()))
         };
         let changed = answer(before).is_some() && answer(before) != answer(&after);
         if !changed && self.marker() == Marker::Understand {
@@ -284,7 +284,11 @@ impl Dialogue<'_> {
                 (Some(stage), _) => self.proposal(canvas, stage),
                 (None, Some((pack, topic))) => {
                     if let Some(old) = canvas.decision(topic) {
-                        self.say(format!("{} is now \"{}\".", old.topic, Brief(&old.answer)));
+                        self.say(format!(
+                            "Reopening {}, which is \"{}\" so far.",
+                            old.topic,
+                            Brief(&old.answer)
+                        ));
                     }
                     Some(self.question(canvas, pack, topic))
                 }
@@ -372,6 +376,9 @@ impl Dialogue<'_> {
                 .pairs
                 .retain(|(key, value)| (key.as_str(), value.as_str()) != pair);
         } else {
+            if let Some(old) = self.decision_mut(&last).map(|old| old.to_string()) {
+                self.say(format!("Undid \"{}\".", Brief(&old)));
+            }
             self.recall(&last);
             self.retract(&last);
             self.forget_entries(&last);
@@ -437,6 +444,20 @@ impl Dialogue<'_> {
         answer: &str,
         waiting: Option<Prompt>,
     ) -> Step {
+        let is_same = |old: &Decision| {
+            old.topic.eq_ignore_ascii_case(topic.trim())
+                && old.answer == answer.trim()
+                && old.origin != Origin::Assumed
+        };
+        if self.progress.decisions().any(is_same) {
+            self.say("That is recorded already.");
+            let is_over = self.marker() == Marker::Confirmed && waiting.is_none();
+            return if is_over {
+                Ok(Next::Confirmed)
+            } else {
+                self.resume(waiting)
+            };
+        }
         let reopen = self.memory.reopen.clone();
         self.add_line(topic, answer, true)?;
         if self.marker() == Marker::Confirmed && waiting.is_none() && self.memory.reopen == reopen {

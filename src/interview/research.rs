@@ -95,8 +95,11 @@ impl Dialogue<'_> {
             .iter()
             .take(MAX_WORDS)
             .filter(|_| keys.len() > 1)
-            .map(|key| vec![key.clone()]);
-        let searches: Vec<_> = [vec![keys.join(" ")]].into_iter().chain(singles).collect();
+            .cloned();
+        let phrases = [keys.join(" ")].into_iter().chain(singles);
+        let searches: Vec<_> = phrases
+            .map(|phrase| Words::split(&phrase).forms())
+            .collect();
         let usages = self.cx.knowledge.usages(&searches)?;
         let shown = if usages[0].files > 0 {
             1
@@ -109,7 +112,12 @@ impl Dialogue<'_> {
                 .iter()
                 .zip(&usages)
                 .take(shown)
-                .map(|(terms, usage)| (terms.concat(), describe(usage, places)))
+                .map(|(terms, usage)| {
+                    (
+                        terms.first().cloned().unwrap_or_default(),
+                        describe(usage, places),
+                    )
+                })
                 .collect(),
         ));
         Ok(usages.iter().any(|usage| usage.files > 0))
@@ -194,15 +202,15 @@ impl Dialogue<'_> {
             .map(|(_, other)| format!("\"{}\"", other.name))
             .collect();
         let now = match waiting.as_slice() {
-            [] => "It is the weightiest topic still open.".to_owned(),
-            _ => format!(
+            [] => None,
+            _ => Some(format!(
                 "It comes now because it bears on {}.",
                 crate::catalog::list(&waiting)
-            ),
+            )),
         };
         self.say(format!(
             "Why it matters: {}",
-            why.chain([now]).collect::<Vec<_>>().join(" ")
+            why.chain(now).collect::<Vec<_>>().join(" ")
         ));
         let offered: Vec<_> = prompt
             .choices()

@@ -77,12 +77,14 @@ impl Dialogue<'_> {
                 self.pick(&prompt, &choice, Origin::Picked, reason)
             }
             (Reply::Text(words), _) => {
-                self.settle(Decision::new(
-                    &prompt.id,
-                    &prompt.topic,
-                    &words,
-                    Origin::Typed,
-                ))?;
+                let mut decision = Decision::new(&prompt.id, &prompt.topic, &words, Origin::Typed);
+                // A letter means nothing once its prompt has gone.
+                let named = prompt.keys_in(&words).into_iter();
+                decision.details.extend(
+                    named.map(|(key, choice)| Detail::new(&format!("Option {key}"), &choice.label)),
+                );
+                self.recorded(&prompt.topic, &words);
+                self.settle(decision)?;
                 self.examine(&prompt.id, &words)
             }
             (Reply::Research(subject), _) => self.research(prompt, subject.as_deref()),
@@ -208,6 +210,7 @@ impl Dialogue<'_> {
         match reply {
             Reply::Text(words) => {
                 self.add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
+                self.recorded(&prompt.topic, &words);
                 self.follow_up(&prompt.id, &words, &[], 0)
             }
             Reply::Clarify => self.again(
@@ -216,6 +219,19 @@ impl Dialogue<'_> {
             ),
             Reply::Research(subject) => self.research(prompt, subject.as_deref()),
             Reply::Finish => self.finish_early(),
+            Reply::Unknown => {
+                let from = Comment::default().with(super::infer::FROM, &prompt.id);
+                self.record()
+                    .open_questions
+                    .push(Entry::new(&prompt.text, from));
+                self.notes
+                    .push(Note::settled("Left open", &prompt.topic, "Open questions"));
+                Ok(Next::Advance)
+            }
+            Reply::NotOnOffer | Reply::Pick(..) | Reply::Decline => self.again(
+                prompt,
+                "This one has no options. Answer in a sentence, or `skip` it.",
+            ),
             _ => Ok(Next::Advance),
         }
     }

@@ -15,4 +15,5 @@ mod version;
 mod vocabulary;
 pub mod why;
 
+pub use glob::PathSet;
 pub use revisions::repository;

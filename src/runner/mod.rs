@@ -307,6 +307,7 @@ impl<'a> Session<'a> {
         self.save(progress)?;
         if let Some(folder) = move_to {
             self.move_to(&folder)?;
+            notes.push(Note::Say(format!("Saves to `{}`.", self.file.spec.file)));
         }
         notes.splice(..0, self.background.warnings.drain(..).map(Note::Warning));
         let phase_ended = confirmed || self.file.marker(self.stage) > Some(before);

@@ -7,7 +7,7 @@ use crate::config::CommitPolicy;
 use crate::document::{Phase, Stage};
 use crate::error::Result;
 use crate::git::{CommitOutcome, Repo};
-use crate::interview::{Input, Note, Phrasebook, Prompt, ReadAs, Reply, counted};
+use crate::interview::{Input, Note, Phrasebook, Prompt, Purpose, ReadAs, Reply, counted};
 use crate::runner::{Outcome, Session, Settings};
 use crate::ui::{Lines, Position, Tone, Ui};
 use crate::workspace::{Spec, SpecFile};
@@ -234,6 +234,7 @@ impl<'a> Driver<'a> {
             commit,
         } = outcome;
         let known = self.total.notes.len();
+        let listed = self.total.prompt.take().map(|before| before.items);
         self.total.notes.extend(notes);
         // The same reason for putting a commit off is given once.
         let news = commit.clone().filter(|commit| {
@@ -253,14 +254,22 @@ impl<'a> Driver<'a> {
         }
         self.ui.notes(&self.total.notes[known..])?;
         news.iter().try_for_each(|commit| self.ui.commit(commit))?;
-        let shown = self
-            .total
-            .prompt
-            .iter()
-            .filter(|prompt| self.args.record.is_none() && !prompt.awaits_model());
-        shown
-            .into_iter()
-            .try_for_each(|prompt| self.ui.prompt(prompt, phase, &self.total.tallies))
+        let is_shown = |prompt: &Prompt| {
+            // With --yes, every line of the recap has just been shown.
+            self.args.record.is_none()
+                && !prompt.awaits_model()
+                && !(self.args.yes && prompt.purpose == Purpose::Recap)
+        };
+        let Some(mut prompt) = self.total.prompt.clone().filter(is_shown) else {
+            return Ok(());
+        };
+        // A recap that has not changed would only push the last message off the screen.
+        let is_repeat = !prompt.items.is_empty() && listed.as_ref() == Some(&prompt.items);
+        if is_repeat {
+            prompt.items.clear();
+        }
+        self.ui
+            .prompt(&prompt, phase.filter(|_| !is_repeat), &self.total.tallies)
     }
 
     fn command(&self, session: &Session) -> String {
