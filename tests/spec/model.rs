@@ -1,1 +1,10 @@
-//! Interviews with a model, against scripted servers and programs.
+//! A model as the interviewer, played by scripted servers on loopback and by shell scripts.
+
+mod backends;
+mod command;
+mod dialogue;
+mod privacy;
+mod real;
+mod rules;
+mod scene;
+mod server;

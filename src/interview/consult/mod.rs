@@ -10,6 +10,8 @@ mod exchange;
 mod log;
 mod question;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use std::collections::{HashMap, HashSet};

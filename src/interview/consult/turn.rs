@@ -386,6 +386,7 @@ impl<'a> Board<'a> {
 
     /// The key of the user's decision that holds these words, or else the goal's.
     fn source(&self, quote: &str) -> Option<String> {
+        self.canvas.cx.catalog.lexicon.key_words(quote).first()?;
         let holds = |text: &str| Words::split(text).find(quote).is_some();
         let progress = &self.canvas.progress;
         let said = progress.decisions().rev().find(|decision| {
