@@ -5,6 +5,8 @@ mod command;
 mod dialogue;
 mod privacy;
 mod real;
+mod reference;
 mod rules;
 mod scene;
 mod server;
+mod skill;
