@@ -197,6 +197,9 @@ fn a_mention_is_not_use() {
         ("ignored/package.json", express),
         (".gitignore", "ignored/\n"),
         (".devcontainer/Dockerfile", "FROM node\n"),
+        ("dev/Dockerfile", "FROM node\n"),
+        ("native/CMakeLists.txt", "find_package(Qt6)\n"),
+        ("Makefile", "all: docs\n"),
         ("deploy.yml", "# kind: Deployment\n"),
     ]);
     let expected = [
@@ -235,6 +238,29 @@ fn the_main_language_and_its_commands_come_first() {
         of("test-command: "),
         ["cd api && go test ./...", "cd 'web app' && npm test"]
     );
+}
+
+#[test]
+fn a_command_is_one_that_would_run_and_from_the_right_folder() {
+    let backend = "[dependency-groups]\ndev = [\"pytest\"]\n";
+    for (files, command) in [
+        (
+            [("uv.lock", ""), ("api/pyproject.toml", backend)],
+            "test-command: cd api && uv run pytest (",
+        ),
+        (
+            [("setup.py", ""), ("requirements/dev.txt", "mypy\n")],
+            "lint-command: mypy . (",
+        ),
+        (
+            [("configure.ac", ""), ("autogen.sh", "")],
+            "build-command: sh autogen.sh && ./configure && make (",
+        ),
+    ] {
+        let sandbox = project(&files);
+        sandbox.write("api/main.py", "code\n");
+        assert_has(&facts(&sandbox), &[command]);
+    }
 }
 
 #[test]

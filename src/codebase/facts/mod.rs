@@ -180,7 +180,11 @@ fn gather<'a>(probes: &Probes, files: &[Examined<'a>], main: &[Ecosystem]) -> Ve
             file.role == Role::Source && file.ecosystem.is_some_and(|it| !main.contains(&it));
         for clue in &clues.found {
             let topic = probes.all[clue.probe].topic.as_str();
-            let is_incidental = is_stray && matches!(clue.proof, Proof::Import | Proof::Text);
+            // Beside another language, C is glue, such as the window that Flutter generates.
+            let is_glue = clue.ecosystem == Some(Ecosystem::C)
+                && !(main.is_empty() || main.contains(&Ecosystem::C));
+            let is_incidental =
+                is_glue || (is_stray && matches!(clue.proof, Proof::Import | Proof::Text));
             if !is_incidental && (!file.is_outer() || OUTER_TOPICS.contains(&topic)) {
                 all[clue.probe].push((file, *clue));
             }
@@ -248,7 +252,12 @@ fn importance(probe: &Probe, support: &Support, ecosystems: &[Ecosystem]) -> imp
 /// work on a main part of the project, as in `backend/` and `frontend/`.
 fn command(probe: &Probe, support: &Support, main: &[Ecosystem]) -> Option<Fact> {
     let (file, clue) = support.iter().min_by_key(|(file, _)| file.depth())?;
-    let value = match file.folder().trim_end_matches('/') {
+    let folder = file.folder();
+    let folder = folder
+        .strip_suffix("requirements/")
+        .filter(|it| it.is_empty() || it.ends_with('/'))
+        .unwrap_or(folder);
+    let value = match folder.trim_end_matches('/') {
         "" => probe.value.clone(),
         folder => {
             let ecosystem = manifest::ecosystem_of(&file.path);

@@ -16,6 +16,9 @@ use crate::codebase::layout::Ecosystem::{self, *};
 use crate::codebase::wildcard::{self, Index};
 use crate::templates::plain_spaces;
 
+/// No package has a longer name, and each part of a name costs a look-up.
+const MAX_NAME_BYTES: usize = 300;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Runtime,
@@ -190,7 +193,7 @@ impl Manifest {
     }
 
     fn push(&mut self, sign: Sign, name: &str, line: usize, scope: Scope, is_listed: bool) {
-        if !name.is_empty() {
+        if (1..=MAX_NAME_BYTES).contains(&name.len()) {
             let (name, line) = (name.to_owned(), line.max(1));
             self.mentions.push(Mention {
                 sign,

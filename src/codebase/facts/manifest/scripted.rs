@@ -51,9 +51,9 @@ pub fn requirements(text: &str, manifest: &mut Manifest) -> Outcome {
     for (line, number) in code_lines(text, "#").filter(|it| it.0.starts_with(char::is_alphanumeric))
     {
         // A compiled list says under each entry what asked for it: a package, or a file of ours.
-        let notes = lines[number..]
-            .iter()
-            .take_while(|it| it.starts_with([' ', '\t']));
+        let is_indented = |line: &str| line.starts_with([' ', '\t']);
+        let notes = lines[number..].iter();
+        let notes = notes.take_while(|it| is_indented(it) && !is_indented(lines[number - 1]));
         let notes: String = notes.chain([&lines[number - 1]]).copied().collect();
         let is_direct = ["-r ", ".toml)", "setup.py)", "setup.cfg)"];
         if !notes.contains("# via") || is_direct.iter().any(|it| notes.contains(it)) {
@@ -189,11 +189,12 @@ pub fn bundler(text: &str, manifest: &mut Manifest) -> Outcome {
 pub fn mix(text: &str, manifest: &mut Manifest) -> Outcome {
     let lines: Vec<_> = code_lines(text, "#").collect();
     for (index, (line, number)) in lines.iter().enumerate() {
-        for entry in line.split("{:").skip(1) {
+        let mut entries = line.split("{:").skip(1).peekable();
+        while let Some(entry) = entries.next() {
             // The options may follow on later lines.
             let mut whole = entry.to_owned();
             for (next, _) in lines[index + 1..].iter().take(8) {
-                if !whole.contains('}') {
+                if entries.peek().is_none() && !whole.contains('}') {
                     whole.push_str(next);
                 }
             }

@@ -1,5 +1,7 @@
 //! Manifests in JSON, TOML and YAML.
 
+use rustc_hash::FxHashSet;
+
 use super::Scope::{self, Dev, Runtime};
 use super::scripted::requirement;
 use super::tree::{self, Node};
@@ -53,14 +55,11 @@ pub fn cargo(text: &str, manifest: &mut Manifest) -> Outcome {
         }
     }
     // A feature of this package may switch on one of a dependency: `postgres = ["sqlx/postgres"]`.
+    let needed = manifest.mentions.iter().filter(|it| it.scope == Runtime);
+    let needed: FxHashSet<_> = needed.map(|it| it.name.clone()).collect();
     for feature in root.at("features.*.*") {
         let name = feature.text.replace('?', "");
-        let owner = name.split_once('/').map(|(owner, _)| owner);
-        if manifest
-            .mentions
-            .iter()
-            .any(|it| Some(&*it.name) == owner && it.scope == Runtime)
-        {
+        if name.split_once('/').is_some_and(|it| needed.contains(it.0)) {
             manifest.aspect(Ecosystem::Rust, &name, feature.line, Runtime);
         }
     }

@@ -220,6 +220,24 @@ fn deep_nesting_is_a_fault_and_no_crash() {
     }
 }
 
+/// Work that grew with the square of the size would not end.
+#[test]
+fn a_large_and_repetitive_manifest_is_read() {
+    for (path, piece, mentions) in [
+        ("requirements.txt", " a\n", 100_000),
+        ("requirements.txt", "a.", 0),
+        ("mix.exs", "{:a", 0),
+    ] {
+        let text = [piece.repeat(100_000), "x".repeat(500_000)].join("\n");
+        let manifest = parse(reader(path).unwrap(), path, text.as_bytes()).unwrap();
+        assert_eq!(manifest.mentions.len(), mentions, "{path}");
+    }
+}
+
+/// Characters and words that mean something to one of the readers.
+const DAMAGE: &str =
+    r#"([\]\["'{}()<>:=#/\\\n\r\t ,.&*!|%@é😀İ-]|---|\{:|/\*|<!--|gem |require |\\u00){0,4}"#;
+
 /// Parses `bytes`, and checks that whatever was found is on a line that exists.
 fn survives(path: &str, bytes: &[u8]) -> bool {
     let lines = 1..=bytes.split(|byte| matches!(byte, b'\n' | b'\r')).count();
@@ -239,7 +257,7 @@ proptest! {
 
     #[test]
     fn no_damage_to_a_manifest_causes_a_panic(
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12_usize, "[\"'\\[\\]{}()<>:=#/\\\\\n é😀]{0,3}"), 1..4),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12_usize, DAMAGE), 1..6),
     ) {
         for (path, text, _) in SAMPLES {
             let mut bytes = text.as_bytes().to_vec();
