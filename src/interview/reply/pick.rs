@@ -18,9 +18,9 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// What follows "A" or "1" where that opens a list: "A, B and C", "1. this 2. that".
+/// What follows "A" or "1" where that opens a list: "A, B and C", "A, or else", "1. this 2. that".
 static LIST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)^((and|or) )?[a-d1-4]($|,| (and|or) )| [b2][.)] ").expect("a valid pattern")
+    Regex::new(r"(?i-u)^or |^(and )?[a-d1-4]($|,| (and|or) )| [b2][.)] ").expect("a valid pattern")
 });
 
 #[derive(Debug, Deserialize)]

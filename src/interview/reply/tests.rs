@@ -110,6 +110,7 @@ fn what_only_opens_like_a_pick_is_an_answer() {
             "C++",
             "C#",
             "a, b",
+            "Redis, or maybe memory",
             "A, B and C",
             "right now",
             "1. count 2. refuse",
