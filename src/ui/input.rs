@@ -18,8 +18,8 @@ pub struct Lines<'a> {
 impl Ui {
     pub fn lines(&self) -> Lines<'_> {
         let settings = rustyline::Config::builder().auto_add_history(true).build();
-        let editor = io::stdin()
-            .is_terminal()
+        // The editor draws on stdout, and its escape codes do not belong in `spec interview | tee log`.
+        let editor = (io::stdin().is_terminal() && io::stdout().is_terminal())
             .then(|| rustyline::DefaultEditor::with_config(settings).ok())
             .flatten();
         Lines { ui: self, editor }

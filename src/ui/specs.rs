@@ -9,8 +9,10 @@ use crate::document::{
     Approach, Decision, Entry, FactLine, Marker, Origin, Stage, StageRecord, Status,
 };
 use crate::error::Result;
-use crate::interview::Strength;
+use crate::interview::{Brief, Strength};
 use crate::workspace::SpecFile;
+
+const MIN_GOAL_WIDTH: usize = 30;
 
 /// The stages that have begun. One that only a document stands for has an empty record.
 fn stages(file: &SpecFile) -> impl Iterator<Item = StageRecord> {
@@ -65,13 +67,22 @@ impl Ui {
             .map(|(_, state, _)| state.len())
             .max()
             .unwrap_or(0);
+        // Where the columns would leave the goal too little room, it goes on a line of its own.
+        let is_narrow = self
+            .width
+            .is_some_and(|all| names + states + MIN_GOAL_WIDTH > all);
         let mut page = self.page();
         for (name, state, goal) in rows {
-            page.put(Tone::Strong, name).put(
-                Tone::Faint,
-                format!("{}  {state:states$}  ", " ".repeat(names - width(name))),
-            );
-            page.hang().line(crate::interview::Brief(goal).to_string());
+            page.put(Tone::Strong, name);
+            if is_narrow {
+                page.put(Tone::Faint, format!(" · {state}"))
+                    .end()
+                    .put(Tone::Plain, "  ");
+            } else {
+                let gap = " ".repeat(names - width(name));
+                page.put(Tone::Faint, format!("{gap}  {state:states$}  "));
+            }
+            page.hang().line(Brief(goal).to_string());
         }
         self.print(&page)
     }
@@ -129,9 +140,8 @@ impl Ui {
                 ("Fact: ", &record.facts),
             ] {
                 for entry in entries {
-                    page.put(Tone::Plain, "  ")
+                    page.put(Tone::Faint, format!("  {label}"))
                         .hang()
-                        .put(Tone::Faint, label)
                         .marked(Tone::Plain, &entry.text)
                         .end();
                 }
@@ -175,20 +185,24 @@ fn show_decision(page: &mut Page, decision: &Decision, key: &str) {
     } else {
         Tone::Faint
     };
-    page.put(Tone::Plain, "  ")
-        .hang()
-        .marked(Tone::Plain, &decision.to_string())
+    labelled(page, "  ", &decision.topic, &decision.answer)
         .put(
             tone,
             format!("  [{}]", format!("{key} {}", decision.origin).trim()),
         )
         .end();
     for detail in &decision.details {
-        page.put(Tone::Plain, "    ")
-            .hang()
-            .marked(Tone::Plain, &detail.to_string())
-            .end();
+        labelled(page, "    ", &detail.label, &detail.text).end();
     }
+}
+
+/// Starts a line whose text wraps below itself, so that the labels stand out.
+fn labelled<'p>(page: &'p mut Page, indent: &str, label: &str, text: &str) -> &'p mut Page {
+    page.put(Tone::Plain, indent);
+    if !label.is_empty() {
+        page.marked(Tone::Strong, label).put(Tone::Plain, ": ");
+    }
+    page.hang().marked(Tone::Plain, text)
 }
 
 fn decision_json(decision: &Decision) -> Value {
