@@ -45,6 +45,8 @@ pub struct Goal {
     pub subject: Option<String>,
     /// The same as a verb phrase, where it is something that people do.
     pub action: Option<String>,
+    /// Whether it asks for something that the system does by itself.
+    pub unprompted: bool,
 }
 
 /// The contents of `words/goals.toml`, which explains each list.
@@ -141,6 +143,7 @@ impl Lexicon {
             head,
             subject,
             action,
+            unprompted: matches!(form, Opening::Behaviour(_)),
             words,
         }
     }
@@ -266,6 +269,11 @@ mod tests {
                 "Detect duplicate feeds on import",
                 Feature,
                 Some("detecting duplicate feeds"),
+            ),
+            (
+                "Allow users to bulk move feeds",
+                Feature,
+                Some("bulk moving feeds"),
             ),
             ("Dark mode", Feature, Some("\"Dark mode\"")),
             (

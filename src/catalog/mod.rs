@@ -3,6 +3,8 @@
 mod goal;
 mod pack;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod wording;
 mod words;

@@ -20,6 +20,7 @@ pub(super) struct Grammar {
     object_verbs: Vec<String>,
     lets: Vec<String>,
     before_action: Vec<String>,
+    adverbs: Vec<String>,
     verbs: Vec<String>,
     doubled: Vec<String>,
 }
@@ -50,7 +51,12 @@ impl Grammar {
     /// `start` is the position of the first word that is no opener.
     pub fn opening(&self, words: &Words, start: usize) -> Opening {
         let word = |at: usize| words.plain().nth(at).unwrap_or_default();
-        let is_verb = |at: usize| among(&self.verbs, word(at));
+        let is_verb = |at: usize| {
+            among(
+                &self.verbs,
+                word(at + usize::from(among(&self.adverbs, word(at)))),
+            )
+        };
         let opens =
             |phrases: &[String]| words.find_any(phrases).filter(|found| found.start <= start);
         let after_actor = opens(&self.lets).and_then(|verb| {
@@ -98,12 +104,14 @@ impl Grammar {
     /// "pin or unpin a post" becomes "pinning or unpinning a post".
     fn gerund_phrase(&self, words: &Words, range: Range<usize>) -> Option<String> {
         let phrase = phrase(words, range)?;
-        let mut is_due = true;
+        let (mut is_first, mut is_joined) = (true, false);
         let inflect = |word: &str| {
             let lower = word.to_lowercase();
-            let is_first = phrase.starts_with(word);
-            let is_verb = is_due && (is_first || among(&self.verbs, &lower));
-            is_due = matches!(word, "and" | "or");
+            if is_first && among(&self.adverbs, &lower) {
+                return lower;
+            }
+            let is_verb = is_first || (is_joined && among(&self.verbs, &lower));
+            (is_first, is_joined) = (false, matches!(word, "and" | "or"));
             if is_verb {
                 self.gerund(&lower)
             } else {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use minijinja::value::Rest;
 use minijinja::{Environment, State, Value, context};
+use regex::RegexBuilder;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -29,7 +30,7 @@ pub struct Condition(pub(super) Spanned<String>);
 pub(super) struct Conditions {
     #[serde(rename = "format")]
     _format: u32,
-    names: Names,
+    pub(super) names: Names,
     /// Each pack's own, by its id.
     #[serde(skip)]
     pub(super) own: Arc<BTreeMap<String, Names>>,
@@ -100,6 +101,9 @@ pub struct Wording {
     locals: RefCell<BTreeMap<String, Value>>,
 }
 
+/// The steps that one template may take. A team's arrives with a clone, and must not hang the tool.
+const FUEL: u64 = 2_000_000;
+
 /// The variable that tells the functions whose short ids they are given.
 const OWNER: &str = "pack";
 
@@ -163,6 +167,7 @@ impl Wording {
             names: Arc::clone(&conditions.own),
             locals: RefCell::default(),
         };
+        wording.environment.set_fuel(Some(FUEL));
         wording.add_values();
         wording.add_facts();
         wording.add_answers();
@@ -208,6 +213,7 @@ impl Wording {
         for (name, value) in values {
             self.environment.add_global(name, value);
         }
+        self.environment.add_global("unprompted", goal.unprompted);
         self.environment.add_global("files", files);
         self.environment.add_global("packs", scope.packs.clone());
     }
@@ -289,8 +295,14 @@ impl Wording {
                 .any(|words| words.has_any(phrases))
         });
         self.add("asks", |scope, _, _, phrases| {
-            let found = scope.goal.words.find_any(phrases);
-            found.is_some_and(|found| found.start < scope.goal.head)
+            let Goal { words, head, .. } = &scope.goal;
+            let asked =
+                |phrase: &&String| words.find(phrase).is_some_and(|found| found.start < *head);
+            phrases.iter().find(asked).cloned().unwrap_or_default()
+        });
+        self.add("matches", |scope, _, pattern, _| {
+            let pattern = RegexBuilder::new(pattern).case_insensitive(true).build();
+            pattern.is_ok_and(|pattern| pattern.is_match(scope.goal.words.text()))
         });
         self.add("approach", |scope, _, stage, _| {
             let chosen = stage
@@ -358,20 +370,14 @@ impl Wording {
         owner: &str,
         condition: &Condition,
     ) -> Result<bool, minijinja::Error> {
-        self.evaluate_with(condition, self.locals(owner))
+        Ok(self.value(condition, self.locals(owner))?.is_true())
     }
 
-    fn evaluate_with(
-        &self,
-        condition: &Condition,
-        locals: Value,
-    ) -> Result<bool, minijinja::Error> {
+    fn value(&self, condition: &Condition, locals: Value) -> Result<Value, minijinja::Error> {
         let source = condition.0.get_ref().clone();
-        Ok(self
-            .environment
+        self.environment
             .compile_expression_owned(source)?
-            .eval(locals)?
-            .is_true())
+            .eval(locals)
     }
 
     fn locals(&self, owner: &str) -> Value {
@@ -379,8 +385,8 @@ impl Wording {
         let locals = known.entry(owner.to_owned()).or_insert_with(|| {
             let mut locals = BTreeMap::from([(OWNER.to_owned(), Value::from(owner))]);
             for (name, condition) in self.names.get(owner).iter().flat_map(|names| &names.0) {
-                let holds = self.evaluate_with(condition, Value::from(locals.clone()));
-                locals.insert(name.clone(), holds.unwrap_or(false).into());
+                let value = self.value(condition, Value::from(locals.clone()));
+                locals.insert(name.clone(), value.unwrap_or(false.into()));
             }
             locals.into()
         });

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::canvas::stands_for;
+use super::understand::UNREACHED;
 use super::{Canvas, Strength};
 use crate::catalog::{Intent, Pack, Topic};
 use crate::document::{Origin, Stage};
@@ -103,9 +104,13 @@ impl<'a> Canvas<'a> {
         });
         let entries = record.out_of_scope.iter().chain(&record.open_questions);
         decided
-            .chain(entries.filter_map(|entry| {
-                Some((self.cx.catalog.topic(entry.meta.words.first()?)?.0, true))
-            }))
+            .chain(
+                entries
+                    .filter(|entry| !entry.meta.has(UNREACHED))
+                    .filter_map(|entry| {
+                        Some((self.cx.catalog.topic(entry.meta.words.first()?)?.0, true))
+                    }),
+            )
             .collect()
     }
 
@@ -186,10 +191,20 @@ impl<'a> Canvas<'a> {
     pub fn tallies(&self, expect_more: bool) -> Vec<Tally> {
         let covered = self.covered_here();
         let plan = if expect_more { self.plan() } else { Vec::new() };
+        let left = self
+            .progress
+            .stage(self.cx.stage)
+            .into_iter()
+            .flat_map(|record| &record.open_questions);
+        let unreached: Vec<_> = left
+            .filter(|entry| entry.meta.has(UNREACHED))
+            .filter_map(|entry| self.cx.catalog.owner(entry.meta.words.first()?))
+            .collect();
         let mut tallies: Vec<Tally> = Vec::new();
         for (pack, answered) in covered
             .iter()
             .map(|(pack, _)| (pack, 1))
+            .chain(unreached.iter().map(|pack| (pack, 0)))
             .chain(plan.iter().map(|(pack, _)| (pack, 0)))
         {
             match tallies

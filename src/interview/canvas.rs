@@ -42,18 +42,14 @@ pub struct Canvas<'a> {
 
 /// Whether a hand-written label is this topic's.
 pub(super) fn is_named(topic: &Topic, label: &str) -> bool {
-    let bare = |name: &str| {
-        name.to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "")
-            .trim_end_matches('s')
-            .to_owned()
-    };
-    let label = bare(label);
-    !label.is_empty()
-        && [&topic.name]
-            .into_iter()
-            .chain(&topic.aliases)
-            .any(|name| bare(name) == label)
+    fn bare(name: &str) -> impl Iterator<Item = char> {
+        let name = name.trim_end_matches(|c: char| !c.is_alphanumeric() || matches!(c, 's' | 'S'));
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+    }
+    let mut names = [&topic.name].into_iter().chain(&topic.aliases);
+    bare(label).next().is_some() && names.any(|name| bare(name).eq(bare(label)))
 }
 
 /// Whether a line of Out of scope or Open questions stands for this topic.
@@ -182,8 +178,9 @@ impl<'a> Canvas<'a> {
             .as_deref()
             .and_then(|id| self.cx.catalog.topic(id));
         by_id.or_else(|| {
-            self.topics()
-                .find(|(_, topic)| self.decision(topic) == Some(decision))
+            self.topics().find(|(_, topic)| {
+                is_named(topic, &decision.topic) && self.decision(topic) == Some(decision)
+            })
         })
     }
 

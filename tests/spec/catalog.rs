@@ -1,1 +1,124 @@
-//! The catalog, and a team's own additions to it.
+//! A team's own knowledge: its packs and templates, and the decisions of its other specs.
+
+use crate::documents::shop;
+use crate::sandbox::Sandbox;
+
+const START: [&str; 4] = [
+    "interview",
+    "--goal",
+    "Keep an audit log of logins",
+    "--json",
+];
+
+fn question(sandbox: &Sandbox) -> serde_json::Value {
+    sandbox.spec(&START).expect(0).json()["prompt"].take()
+}
+
+#[test]
+fn a_fault_in_a_teams_pack_names_its_file_and_line() {
+    let sandbox = shop();
+    let path = ".spec/packs/audit.toml";
+    let pack = sandbox.read(path);
+    for (old, new, message) in [
+        ("weight = 9", "wieght = 9", "unknown field `wieght`"),
+        ("option = \"year\"", "option = \"decade\"", "decade"),
+        ("entries be kept?", "entries be {{ kpet }}?", "kpet"),
+        ("entries be kept?", "entries be {% if %}?", "unexpected"),
+        ("format = 1", "format = 2", "newer than this version"),
+    ] {
+        sandbox.write(path, pack.replacen(old, new, 1));
+        let line = pack.lines().position(|line| line.contains(old)).unwrap() + 1;
+        sandbox
+            .spec(&START)
+            .expect(2)
+            .says(&format!("{path}:{line}:"))
+            .says(message);
+    }
+    sandbox.write(
+        path,
+        pack.replacen("weight = 9", "weight = 9\nafter = [\"clean-up\"]", 1),
+    );
+    sandbox.spec(&START).expect(2).says(path).says("itself");
+    assert!(!sandbox.root.join("specs").exists());
+}
+
+#[test]
+fn a_template_that_never_ends_is_stopped() {
+    let sandbox = shop();
+    let endless = "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}";
+    let pack = sandbox.read(".spec/packs/audit.toml");
+    sandbox.write(
+        ".spec/packs/audit.toml",
+        pack.replacen("How long", endless, 1),
+    );
+    sandbox
+        .spec(&START)
+        .expect(2)
+        .says(".spec/packs/audit.toml:10:");
+}
+
+#[test]
+fn a_teams_document_template_is_checked_before_the_first_question() {
+    let sandbox = shop();
+    for (template, message) in [
+        ("# Tasks\n", "tasks.md:1: the format is missing"),
+        ("{# format = 1 #}\n# Tasks\n{% for %}\n", "tasks.md:3:"),
+    ] {
+        sandbox.write(".spec/documents/tasks.md", template);
+        sandbox.spec(&START).expect(2).says(message);
+    }
+}
+
+#[test]
+fn another_specs_decision_is_recommended_unless_assumed_or_dropped() {
+    let sandbox = shop();
+    let earlier = [
+        "interview",
+        "orders",
+        "--goal",
+        "Keep an audit log of orders",
+    ];
+    let recommended = || {
+        let prompt = question(&sandbox);
+        std::fs::remove_dir_all(sandbox.root.join("specs/keep-audit-log-logins")).unwrap();
+        format!(
+            "{} {}",
+            prompt["options"][0]["label"],
+            prompt["text"].as_str().unwrap()
+        )
+    };
+    sandbox.spec(&[&earlier[..], &["--yes"]].concat()).expect(0);
+    assert!(!recommended().contains("orders"));
+
+    sandbox
+        .spec_with(
+            &["interview", "orders", "--revise", "Audit retention"],
+            "b\nyes\n",
+        )
+        .expect(0);
+    let text = recommended();
+    assert!(
+        text.starts_with("\"90 days\"") && text.contains("`orders` chose \"90 days\""),
+        "{text}"
+    );
+
+    sandbox.spec(&["close", "orders", "--dropped"]).expect(0);
+    assert!(recommended().starts_with("\"One year\""));
+}
+
+#[test]
+fn a_pack_that_is_on_by_mistake_is_dismissed_in_one_reply() {
+    let sandbox = shop();
+    assert_eq!(question(&sandbox)["id"], "audit.retention");
+    let step = sandbox
+        .spec(&[&START[..], &["--reply", "not about audit log"]].concat())
+        .json();
+    assert_eq!(step["prompt"]["kind"], "recap");
+    sandbox
+        .spec(&[&START[..], &["--reply", "yes"]].concat())
+        .expect(0);
+    let later = sandbox
+        .spec(&[&START[..], &["--stage", "design"]].concat())
+        .json();
+    assert_eq!(later["prompt"]["kind"], "recap");
+}

@@ -298,7 +298,9 @@ impl Pieces {
                 .find_map(at);
             let below =
                 |at: usize| at + 1 + usize::from(self.comment_at(super::is_header) == Some(at + 1));
-            let position = before.map(|before| before + 1).or(after);
+            let position = before
+                .map(|before| self.past_done_work(before + 1))
+                .or(after);
             match (position.or_else(|| at(heading?).map(below)), heading) {
                 (Some(position), _) => position,
                 (None, Some(heading)) => {
@@ -310,6 +312,14 @@ impl Pieces {
         };
         self.insert(position, &wanted[place]);
         self.claim(position, place);
+    }
+
+    /// New work follows the ticked tasks that it takes the place of.
+    fn past_done_work(&self, at: usize) -> usize {
+        let rest = self.row[at..].iter();
+        at + rest
+            .take_while(|piece| piece.is_ticked() && piece.place.is_none())
+            .count()
     }
 
     fn insert(&mut self, at: usize, piece: &Piece) {
