@@ -307,6 +307,8 @@ fn a_broken_manifest_costs_one_warning_and_its_own_facts() {
         output.stderr,
         "warning: package.json:2: not valid JSON, so its dependencies and commands are left out\n"
     );
+    let flutter = project(&[("pubspec.yaml", "dependencies: [flutter\n")]);
+    assert!(!facts(&flutter).concat().contains("command"));
 }
 
 #[test]

@@ -124,7 +124,9 @@ impl Probes {
     }
 
     fn try_file(&self, wanted: &FileProbe, file: &File, content: &mut Content, clues: &mut Clues) {
-        if !self.may_prove(wanted.probe, file) {
+        // Which command is right depends on what a broken manifest would have said.
+        let is_guess = clues.warning.is_some() && is_command(&self.all[wanted.probe].topic);
+        if is_guess || !self.may_prove(wanted.probe, file) {
             return;
         }
         if wanted.texts.is_empty() {

@@ -167,10 +167,11 @@ pub fn parse(reader: Reader, path: &str, bytes: &[u8]) -> Result<Manifest, Fault
         path: path.to_owned(),
         ..Manifest::default()
     };
-    reader(
-        &plain_spaces(&String::from_utf8_lossy(bytes)),
-        &mut manifest,
-    )?;
+    let mut text = String::from_utf8_lossy(bytes);
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n").into();
+    }
+    reader(&plain_spaces(&text), &mut manifest)?;
     Ok(manifest)
 }
 

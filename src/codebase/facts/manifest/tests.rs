@@ -192,6 +192,7 @@ fn line_ends_and_pasted_spaces_change_nothing() {
     for (path, text, expected) in SAMPLES {
         let variants = [
             text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
             text.replace(' ', "\u{A0}"),
             text.trim_end().to_owned(),
         ];
