@@ -32,7 +32,9 @@ pub enum Role {
 }
 
 /// Languages that share packages and a way to import them.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumString,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Ecosystem {
@@ -187,7 +189,12 @@ impl Layout {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         let known = self.extensions.get(&extension.to_ascii_lowercase());
         let (by_extension, language) = known.copied().unwrap_or((Role::Config, None));
-        let by_name = self.files.get(name).max().copied();
+        // `.github/workflows/test.yml` runs tests, and is not one.
+        let is_setting = language.is_none() && path.trim_start_matches("../").starts_with('.');
+        let fitting = self.files.get(name).copied();
+        let by_name = fitting
+            .filter(|it| !(is_setting && *it == Role::Test))
+            .max();
         let written_in = language.map(|id| self.language(id).1);
         File {
             role: folder_role.max(by_name.map_or(by_extension, |role| match role {

@@ -63,7 +63,7 @@ pub struct Related {
     pub score: f64,
     pub line: usize,
     pub snippet: String,
-    /// Not a test, a document, or a generated or vendored file.
+    /// The project's own code, and not a test. A settings or CI file counts only if it ranks first.
     #[serde(skip)]
     pub is_source: bool,
 }

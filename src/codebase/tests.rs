@@ -139,6 +139,29 @@ fn the_place_that_a_goal_names_outweighs_what_it_adds_and_any_synonyms() {
 }
 
 #[test]
+fn a_settings_file_is_close_code_only_when_it_is_the_closest() {
+    let files = [
+        ("user.rb", "def close_account\n"),
+        (".github/workflows/stale.yml", "days-before-close: 7\n"),
+    ];
+    for (goal, expected) in [
+        ("close an account", [true, false]),
+        ("close stale", [true, true]),
+    ] {
+        let query = Query {
+            goal: Some(goal.to_owned()),
+            limit: 2,
+            ..Query::default()
+        };
+        let related = survey(&files, &query).related;
+        assert_eq!(
+            Vec::from_iter(related.iter().map(|it| it.is_source)),
+            expected
+        );
+    }
+}
+
+#[test]
 fn known_values_hold_languages_and_products() {
     let codebase = Codebase::new(
         Path::new("."),

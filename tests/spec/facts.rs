@@ -63,7 +63,7 @@ fn facts_are_listed_by_topic_with_their_evidence() {
             "from django.test import TestCase\n",
         ),
         (
-            ".github/workflows/ci.yml",
+            ".github/workflows/test.yml",
             "jobs:\n  a:\n    steps:\n      - run: ruff check\n",
         ),
     ]);
@@ -76,8 +76,8 @@ fn facts_are_listed_by_topic_with_their_evidence() {
     Cache            Redis                  requirements.txt:3
     Queue            Celery                 requirements.txt:3
     Test framework   Django test            shop/tests/test_cart.py:1
-    Lint             Ruff                   .github/workflows/ci.yml:4
-    CI               GitHub Actions         .github/workflows/ci.yml:1
+    Lint             Ruff                   .github/workflows/test.yml:4
+    CI               GitHub Actions         .github/workflows/test.yml:1
     Test command     python manage.py test  manage.py:1
     Lint command     ruff check             requirements.txt:1
     --- exit 0

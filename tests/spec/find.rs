@@ -259,6 +259,16 @@ fn secrets_are_never_shown() {
 }
 
 #[test]
+fn a_word_is_found_as_code_spells_it() {
+    let sandbox = shop();
+    sandbox.write("shop/door.py", "def sign_in():\n");
+    sandbox.write("shop/audit.py", "def log():\n");
+    for goal in ["login", "log in", "Sign-in"] {
+        assert_eq!(paths(&sandbox, goal), ["shop/door.py"], "{goal}");
+    }
+}
+
+#[test]
 fn goals_in_any_script_are_found() {
     let sandbox = shop();
     sandbox.write("shop/ru.py", "title = 'Оплата заказа'\n");

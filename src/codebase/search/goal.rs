@@ -44,7 +44,7 @@ impl Goal {
         let is_foreign = |token: &&str| !token.is_ascii() && !token.contains(is_unspaced);
         let tokens = text.split(|c: char| !c.is_alphanumeric());
         let (foreign, plain): (Vec<_>, Vec<_>) = tokens.partition(is_foreign);
-        let all: Vec<_> = plain.into_iter().flat_map(words::split_goal).collect();
+        let all = english.joined(plain.into_iter().flat_map(words::split_goal));
         let tells = |word: &String| word.len() > 1 && !english.stop.contains(word);
         let has_topic = all.iter().any(tells) || !text.is_ascii();
         for word in all.iter().filter(|word| tells(word) || !has_topic) {
@@ -52,7 +52,7 @@ impl Goal {
             let weight = if is_weak { WEAK_WEIGHT } else { 1.0 };
             if let Some(id) = goal.add(words::stem(word), Kind::Word, weight) {
                 for form in english.forms(word) {
-                    lexicon.add(id, spelled(&[&form]));
+                    lexicon.add(id, spelled(&Vec::from_iter(form.split(' '))));
                 }
             }
         }

@@ -110,8 +110,8 @@ impl<'a> Search<'a> {
         survey.tests = nearby::tests(&top, &ranked, files, history);
         survey.commits = nearby::commits(&top, history);
         survey.exists = exists::find(self, tree, &ranked);
-        let shown = ranked.into_iter().take(self.query.limit);
-        survey.related = shown.map(|it| related(tree, &it)).collect();
+        let shown = ranked.iter().take(self.query.limit).enumerate();
+        survey.related = shown.map(|(at, it)| related(tree, it, at == 0)).collect();
     }
 
     /// The hits of the goal's terms alone.
@@ -127,14 +127,15 @@ impl<'a> Search<'a> {
     }
 }
 
-fn related(tree: &Tree, ranked: &rank::Ranked) -> Related {
+fn related(tree: &Tree, ranked: &rank::Ranked, is_first: bool) -> Related {
     let quoted = passage::quote(tree, ranked.file, ranked.offset);
     Related {
         path: quoted.at.path,
         score: (ranked.score * 100.0).round() / 100.0,
         line: quoted.at.line,
         snippet: quoted.snippet,
-        is_source: ranked.file.role <= Role::Tooling,
+        is_source: ranked.file.role <= Role::Tooling
+            && (ranked.file.language.is_some() || is_first),
     }
 }
 

@@ -124,6 +124,7 @@ impl Signals {
 fn role_factor(file: &File) -> f64 {
     match file.role {
         Role::Source if file.is_numbered() => 0.5,
+        Role::Source if !file.is_program => 0.9,
         Role::Source => 1.0,
         Role::Config | Role::Tooling => 0.7,
         Role::Test | Role::Doc => 0.4,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::lexicon::Hit;
 use super::{Lines, Place, Searched, passage};
-use crate::codebase::layout::Role;
+use crate::codebase::layout::{Ecosystem, Role};
 use crate::codebase::survey::Usage;
 use crate::codebase::walk::{File, Tree};
 
@@ -79,13 +79,23 @@ pub fn conclude(tree: &Tree, files: &[Searched], searches: usize) -> Vec<Usage> 
         let (file, hits) = files[index as usize];
         (file, hits.uses[position as usize])
     };
+    let main = main_ecosystem(files);
     let lists = by_search.into_iter();
     lists
-        .map(|list| summarise(tree, list.into_iter().map(resolve).collect()))
+        .map(|list| summarise(tree, main, list.into_iter().map(resolve).collect()))
         .collect()
 }
 
-fn summarise(tree: &Tree, uses: Vec<(&File, Use)>) -> Usage {
+/// The ecosystem with the most source files.
+fn main_ecosystem(files: &[Searched]) -> Option<Ecosystem> {
+    let mut counts = BTreeMap::new();
+    for (file, _) in files.iter().filter(|it| it.0.role == Role::Source) {
+        *counts.entry(file.ecosystem).or_insert(0) += usize::from(file.is_program);
+    }
+    counts.into_iter().max_by_key(|it| it.1)?.0
+}
+
+fn summarise(tree: &Tree, main: Option<Ecosystem>, uses: Vec<(&File, Use)>) -> Usage {
     let (mut tests, mut uses): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|it| it.0.role == Role::Test);
     let real = uses.iter().filter(|(_, found)| found.place > Place::Prose);
@@ -94,7 +104,15 @@ fn summarise(tree: &Tree, uses: Vec<(&File, Use)>) -> Usage {
         let is_real = found.place > Place::Prose;
         let strength = u32::from(found.count) * 8 / (8 + u32::from(found.excess));
         let in_source = file.role == Role::Source && file.is_program && !file.is_numbered();
-        Reverse((is_real, in_source, found.place, found.in_path, strength))
+        let is_main = file.ecosystem == main;
+        Reverse((
+            is_real,
+            in_source,
+            found.place,
+            is_main,
+            found.in_path,
+            strength,
+        ))
     });
     tests.retain(|(file, found)| file.language.is_some() && found.place > Place::Prose);
     tests.sort_by_key(|(_, found)| Reverse((found.in_path, found.count)));

@@ -38,6 +38,18 @@ impl English {
         names.map(Vec::as_slice)
     }
 
+    /// `words` with each pair that is one word in code, such as "sign in", written as that word.
+    pub fn joined(&self, words: impl Iterator<Item = String>) -> Vec<String> {
+        let mut all: Vec<String> = Vec::new();
+        for word in words {
+            let pair = all.last().map(|last| format!("{last} {word}"));
+            let group = pair.and_then(|pair| self.spellings.iter().find(|it| it.contains(&pair)));
+            all.truncate(all.len() - usize::from(group.is_some()));
+            all.push(group.and_then(|it| it.first().cloned()).unwrap_or(word));
+        }
+        all
+    }
+
     /// The forms of `word`, and the other ways in which code writes it.
     pub fn forms(&self, word: &str) -> Vec<String> {
         let mut forms = family(word);
