@@ -13,6 +13,8 @@ pub const MAX_FILE_BYTES: u64 = 4 << 20;
 pub struct Encoding {
     unit: Unit,
     bom: bool,
+    /// Whether lines end in a carriage return alone. Such a text is read as if they ended in LF.
+    lone_cr: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,10 +36,18 @@ impl Encoding {
             [0, 1..=127, 0, 1..=255, ..] => (Unit::Utf16Be, false, bytes),
             _ => (Unit::Utf8, false, bytes),
         };
-        (Self { unit, bom }, body)
+        (
+            Self {
+                unit,
+                bom,
+                lone_cr: false,
+            },
+            body,
+        )
     }
 
     pub fn encode(self, text: &str) -> Vec<u8> {
+        let text = &text.replace('\n', if self.lone_cr { "\r" } else { "\n" });
         let bom = if self.bom { "\u{FEFF}" } else { "" };
         let units = || bom.encode_utf16().chain(text.encode_utf16());
         match self.unit {
@@ -57,21 +67,27 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
 /// result gives `bytes` again.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Encoding)> {
     check_size(name, bytes.len() as u64)?;
-    let (encoding, body) = Encoding::detect(bytes);
+    let (mut encoding, body) = Encoding::detect(bytes);
     let codec = match encoding.unit {
         Unit::Utf8 => encoding_rs::UTF_8,
         Unit::Utf16Le => encoding_rs::UTF_16LE,
         Unit::Utf16Be => encoding_rs::UTF_16BE,
     };
-    let (text, damaged) = codec.decode_without_bom_handling(body);
+    let (mut text, damaged) = codec.decode_without_bom_handling(body);
+    encoding.lone_cr = !text.contains('\n') && text.contains('\r');
+    if encoding.lone_cr {
+        text = text.replace('\r', "\n").into();
+    }
     if damaged {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        return Err(Error::at(
-            name,
-            line,
-            format_args!("this line is not valid {}", codec.name()),
-        )
-        .hint("Save the file as UTF-8."));
+        let fault = format!("this line is not valid {}", codec.name());
+        return Err(Error::at(name, line, fault).hint("Save the file as UTF-8."));
+    }
+    // Windows PowerShell's `>>` appends UTF-16 to any file, and those lines would read as nothing.
+    if let Some(at) = text.find('\0') {
+        let fault = "this line holds a NUL byte, as a binary file or a mix of encodings does";
+        return Err(Error::at(name, line_at(&text, at), fault)
+            .hint("Type the line again, and save the file as UTF-8."));
     }
     Ok((text.into_owned(), encoding))
 }
@@ -112,13 +128,19 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
     fn every_encoding_round_trips() {
         for unit in [Unit::Utf8, Unit::Utf16Le, Unit::Utf16Be] {
             for bom in [false, true] {
-                let encoding = Encoding { unit, bom };
+                let encoding = Encoding {
+                    unit,
+                    bom,
+                    lone_cr: false,
+                };
                 let text = "# Größe 😀\r\n";
                 assert_eq!(
                     decode("f", &encoding.encode(text)),
@@ -132,5 +154,20 @@ mod tests {
     fn invalid_bytes_are_reported_with_their_line() {
         let error = decode("f", b"one\ncaf\xE9\n").unwrap_err();
         assert_eq!(error.message, "f:2: this line is not valid UTF-8");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_bytes_are_refused_or_written_back_unchanged(
+            start in prop::sample::select(vec![&b""[..], b"\xEF\xBB\xBF", b"\xFF\xFE", b"\xFE\xFF", b"a\0b\0"]),
+            rest in prop::collection::vec(prop_oneof![8 => 0..=32_u8, 1 => any::<u8>()], 0..12),
+        ) {
+            let bytes = [start, &rest].concat();
+            if let Ok((text, encoding)) = decode("f", &bytes) {
+                prop_assert_eq!(encoding.encode(&text), bytes);
+            }
+        }
     }
 }

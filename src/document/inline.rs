@@ -9,7 +9,7 @@ use super::outline::{self, Kind};
 
 /// What may stay markup, because it reads back unchanged: code spans, and web addresses.
 static VERBATIM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"`[^`\n]+`|https?://[!#-&*-;=?-Z_a-z~]*[A-Za-z0-9/]|[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+").expect("a valid pattern")
+    Regex::new(r"`[^`\n]+`|https?://[!#-&*-;=?-Z_a-z~]*[A-Za-z0-9/]|[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+|(?i-u:www)\.").expect("a valid pattern")
 });
 
 /// `text` as Markdown, in the least escaped form that reads back exactly.
@@ -18,6 +18,7 @@ pub fn escape(text: &str) -> String {
     [as_typed(&pieces), by_comrak(&pieces)]
         .into_iter()
         .flatten()
+        .map(|markdown| markdown.chars().map(visible).collect::<String>())
         .find(|markdown| reads_back(markdown, text))
         .unwrap_or_else(|| spelled_out(text))
 }
@@ -26,20 +27,24 @@ enum Piece<'a> {
     Text(&'a str),
     Code(&'a str),
     Address(&'a str),
+    /// The `www` of an address with no scheme, which must not be left to pass for a bare link.
+    Host(&'a str),
 }
 
 fn pieces(text: &str) -> Vec<Piece<'_>> {
-    if !text.contains(['`', '@']) && !text.contains("://") {
+    let may_match = |part| text.contains(part);
+    if !["`", "@", "://", "w.", "W."].into_iter().any(may_match) {
         return vec![Piece::Text(text)];
     }
     let mut pieces = Vec::new();
     let mut done = 0;
     for found in VERBATIM.find_iter(text) {
         pieces.push(Piece::Text(&text[done..found.start()]));
-        pieces.push(if found.as_str().starts_with('`') {
-            Piece::Code(found.as_str())
-        } else {
-            Piece::Address(found.as_str())
+        pieces.push(match found.as_str() {
+            code if code.starts_with('`') => Piece::Code(code),
+            address => address
+                .strip_suffix('.')
+                .map_or(Piece::Address(address), Piece::Host),
         });
         done = found.end();
     }
@@ -47,16 +52,32 @@ fn pieces(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// A bracket is never left bare: a definition elsewhere in the file could make it a link.
+/// A bracket is never left bare, since a definition elsewhere in the file could make it a link.
+/// Nor is what a linter, or our own tolerant reading, takes for mistyped emphasis or a heading.
 fn as_typed(pieces: &[Piece]) -> Option<String> {
+    let is_risky = |text: &str| {
+        text.contains(['[', '<', '`', '*'])
+            || text.contains(" _")
+            || text.contains("_ ")
+            || text.starts_with('#')
+    };
     pieces
         .iter()
         .map(|piece| match piece {
-            Piece::Text(text) if text.contains(['[', '<', '`']) => None,
-            Piece::Text(text) | Piece::Code(text) => Some((*text).to_owned()),
-            Piece::Address(address) => Some(format!("<{address}>")),
+            Piece::Text(text) if is_risky(text) => None,
+            other => Some(other.verbatim()),
         })
         .collect()
+}
+
+impl Piece<'_> {
+    fn verbatim(&self) -> String {
+        match self {
+            Self::Text(text) | Self::Code(text) => (*text).to_owned(),
+            Self::Address(address) => format!("<{address}>"),
+            Self::Host(www) => format!("{www}\\."),
+        }
+    }
 }
 
 fn by_comrak(pieces: &[Piece]) -> Option<String> {
@@ -68,8 +89,7 @@ fn by_comrak(pieces: &[Piece]) -> Option<String> {
         let value = match piece {
             Piece::Text("") => continue,
             Piece::Text(text) => NodeValue::Text((*text).to_owned().into()),
-            Piece::Code(code) => NodeValue::HtmlInline((*code).to_owned()),
-            Piece::Address(address) => NodeValue::HtmlInline(format!("<{address}>")),
+            other => NodeValue::HtmlInline(other.verbatim()),
         };
         paragraph.append(arena.alloc(value.into()));
     }
@@ -87,22 +107,26 @@ fn spelled_out(text: &str) -> String {
         .map(|(at, c)| match c {
             ' ' if at != 0 && at != last => c.to_string(),
             _ if c.is_ascii_punctuation() => format!("\\{c}"),
-            _ if is_invisible(c) || c == ' ' => format!("&#{};", u32::from(c)),
-            _ => c.to_string(),
+            ' ' => "&#32;".to_owned(),
+            _ => visible(c),
         })
         .collect()
 }
 
-fn is_invisible(c: char) -> bool {
-    c.is_control() || (c.is_whitespace() && c != ' ') || c == '\u{FEFF}'
+/// A character that cannot be seen, or that would end the line, is written as its number.
+fn visible(c: char) -> String {
+    if c.is_control() || (c.is_whitespace() && c != ' ') || c == '\u{FEFF}' {
+        format!("&#{};", u32::from(c))
+    } else {
+        c.to_string()
+    }
 }
 
 /// Tried as a paragraph and as a list item with and without a comment, the places where text is written.
 fn reads_back(markdown: &str, text: &str) -> bool {
     let sample = format!("{markdown}\n\n- {markdown} <!-- end -->\n- {markdown}\n");
     let blocks = outline::parse("", &sample).unwrap_or_default();
-    !markdown.contains(is_invisible)
-        && matches!(blocks.as_slice(), [paragraph, list]
+    matches!(blocks.as_slice(), [paragraph, list]
             if paragraph.kind == Kind::Paragraph && paragraph.text == text
                 && matches!(list.items.as_slice(), [item, bare] if item.text == text && item.comments.len() == 1 && bare.text == text))
 }
@@ -131,5 +155,16 @@ mod tests {
             "see <https://example.com/a_b>."
         );
         assert!(!escape("a\n## b\x1b").contains(char::is_control));
+    }
+
+    #[test]
+    fn a_pasted_answer_stays_legible() {
+        assert_eq!(escape("One, two.\nThree!"), "One, two.&#10;Three!");
+    }
+
+    #[test]
+    fn nothing_passes_for_a_bare_link_or_mistyped_emphasis() {
+        assert_eq!(escape("www.example.com"), "www\\.example.com");
+        assert_eq!(escape("*a and 2 * 3"), "\\*a and 2 \\* 3");
     }
 }

@@ -7,11 +7,13 @@ mod comment;
 mod fact;
 mod guard;
 mod inline;
+mod layout;
 mod merge;
 pub mod outline;
 mod read;
 mod record;
 mod splice;
+mod stage;
 mod write;
 
 pub use comment::Comment;
@@ -21,6 +23,6 @@ pub use inline::escape;
 pub use merge::{Generated, Ledger, Proposal, is_generated, written_lines};
 pub use read::conflict_markers;
 pub use record::{
-    Approach, Decision, Detail, Entry, Line, Marker, Origin, Phase, Progress, Stage, StageRecord,
-    Status, digest, split_label,
+    Approach, Decision, Detail, Entry, Line, Origin, Progress, StageRecord, digest, split_label,
 };
+pub use stage::{Marker, Phase, Stage, Status};

@@ -2,11 +2,13 @@
 //!
 //! Headings count only at the top level, so that one in a quote, a list or a fence is no section.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Comment;
+use crate::encoding::line_at;
 use crate::error::{Error, Result};
 
 /// The deepest nesting of lists, quotes and emphasis that is read.
@@ -47,7 +49,15 @@ pub struct Block {
 
 /// The blocks of `source`, which messages call `name`. Front matter is passed over.
 pub fn parse(name: &str, source: &str) -> Result<Vec<Block>> {
-    build(name, source, Builder::default())
+    parse_mended(name, source, |_| None)
+}
+
+/// Gives the Markdown that a line's author meant, where the line itself is not quite that.
+pub(super) type Mend = fn(&str) -> Option<String>;
+
+/// Like [`parse`], with each line read as `mend` gives it. Spans are still those of `source`.
+pub(super) fn parse_mended(name: &str, source: &str, mend: Mend) -> Result<Vec<Block>> {
+    build(name, &Body::of(source, mend), Builder::default())
 }
 
 /// Like [`parse`], with nothing left out that says something: line ends, links' targets and
@@ -57,11 +67,10 @@ pub fn parse_in_full(name: &str, source: &str) -> Result<Vec<Block>> {
         full: true,
         ..Builder::default()
     };
-    build(name, source, full)
+    build(name, &Body::of(source, |_| None), full)
 }
 
-fn build(name: &str, source: &str, mut builder: Builder) -> Result<Vec<Block>> {
-    let body = Body::of(source);
+fn build(name: &str, body: &Body, mut builder: Builder) -> Result<Vec<Block>> {
     let options =
         Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
     // For each open tag, whether it opened a block of ours.
@@ -268,37 +277,36 @@ fn add_html(block: &mut Block, html: &str) {
 
 /// What the parser sees: the source after its front matter, with non-breaking spaces made plain,
 /// since one after a `#` or a `-` would hide the structure that its author saw.
-struct Body<'a> {
-    source: &'a str,
+struct Body {
     text: String,
-    start: usize,
-    /// The offsets in `text` of spaces that took two bytes in the source.
-    narrowed: Vec<usize>,
-    line_ends: Vec<usize>,
+    /// How many lines the front matter has.
+    skipped: usize,
+    /// For each line after those, where it starts in `text` and where it stands in the source.
+    lines: Vec<(usize, Range<usize>)>,
 }
 
-impl<'a> Body<'a> {
-    fn of(source: &'a str) -> Self {
-        let start = body_start(source);
-        let body = &source[start..];
-        let narrowed = body
-            .match_indices('\u{A0}')
-            .enumerate()
-            .map(|(before, (at, _))| at - before)
-            .collect();
-        let line_ends = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
-        // A lone carriage return would end a line for the parser but not for git or for our spans.
-        let lines: Vec<_> = body
-            .split("\r\n")
-            .map(|line| line.replace(['\u{A0}', '\r'], " "))
-            .collect();
-        Self {
-            source,
-            text: lines.join("\r\n"),
-            start,
-            narrowed,
-            line_ends,
+impl Body {
+    fn of(source: &str, mend: Mend) -> Self {
+        let mut at = body_start(source);
+        let mut body = Self {
+            text: String::with_capacity(source.len()),
+            skipped: line_at(source, at) - 1,
+            lines: Vec::new(),
+        };
+        for line in source[at..].split_inclusive('\n') {
+            body.lines.push((body.text.len(), at..at + line.len()));
+            at += line.len();
+            let content = line.lines().next().unwrap_or_default();
+            // A lone carriage return would end a line for the parser, but not for git.
+            let plain: Cow<str> = if content.contains('\r') || content.contains('\u{A0}') {
+                content.replace(['\u{A0}', '\r'], " ").into()
+            } else {
+                content.into()
+            };
+            body.text.push_str(&mend(&plain).map_or(plain, Cow::Owned));
+            body.text.push_str(&line[content.len()..]);
         }
+        body
     }
 
     /// The whole source lines that a range of `text` has content on, and the first one's number.
@@ -308,20 +316,11 @@ impl<'a> Body<'a> {
         let last = (range.start + content.trim_ascii_end().len())
             .saturating_sub(1)
             .max(first);
-        let line_of = |offset: usize| {
-            let offset =
-                self.start + offset + self.narrowed.partition_point(|&space| space < offset);
-            self.line_ends.partition_point(|&end| end < offset)
-        };
-        let (first, last) = (line_of(first), line_of(last));
-        let start = first
-            .checked_sub(1)
-            .map_or(0, |before| self.line_ends[before] + 1);
-        let end = self
-            .line_ends
-            .get(last)
-            .map_or(self.source.len(), |end| end + 1);
-        (start..end, first + 1)
+        // There is a line at 0, or the parser would have found nothing to locate.
+        let [first, last] = [first, last]
+            .map(|offset| self.lines.partition_point(|(start, _)| *start <= offset) - 1);
+        let span = self.lines[first].1.start..self.lines[last].1.end;
+        (span, self.skipped + first + 1)
     }
 }
 

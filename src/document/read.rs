@@ -1,8 +1,6 @@
 //! Reads a `.progress.md`, ours or another tool's, into values and the places where they stand.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
+use super::layout::{Layout, List, SUM, Section, WAITING};
 use super::outline::{self, Block, Kind};
 use super::record::split_label;
 use super::{
@@ -13,83 +11,6 @@ use crate::error::{Error, Result};
 
 /// The version of the file format that is written, and the newest that is read.
 pub const FORMAT: u32 = 1;
-
-/// The lists of a stage's section, in the order in which they are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum List {
-    #[default]
-    Decisions,
-    Facts,
-    OutOfScope,
-    OpenQuestions,
-    Guards,
-}
-
-impl List {
-    pub const LABELLED: [Self; 4] = [
-        Self::Facts,
-        Self::OutOfScope,
-        Self::OpenQuestions,
-        Self::Guards,
-    ];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Decisions => "Decisions",
-            Self::Facts => "Codebase facts",
-            Self::OutOfScope => "Out of scope",
-            Self::OpenQuestions => "Open questions",
-            Self::Guards => "Guards",
-        }
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        Self::LABELLED
-            .into_iter()
-            .chain([Self::Decisions])
-            .find(|list| list.label().eq_ignore_ascii_case(name))
-    }
-
-    pub fn entries(self, record: &StageRecord) -> &[Entry] {
-        match self {
-            Self::Decisions => &[],
-            Self::Facts => &record.facts,
-            Self::OutOfScope => &record.out_of_scope,
-            Self::OpenQuestions => &record.open_questions,
-            Self::Guards => &record.guards,
-        }
-    }
-}
-
-/// Where things stand in the file.
-#[derive(Debug, Default)]
-pub(super) struct Layout {
-    pub title: Option<Range<usize>>,
-    pub goal_heading: Option<Range<usize>>,
-    pub status: Option<Range<usize>>,
-    /// The level of the Interview Responses heading, and where its section ends.
-    pub responses: Option<(usize, usize)>,
-    pub sections: BTreeMap<Stage, Section>,
-    /// The first unordered list's bullet, which new lists follow.
-    pub bullet: Option<char>,
-    pub last_block: Option<(usize, Range<usize>)>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Section {
-    pub heading: Block,
-    pub marker: Option<(Range<usize>, Marker, Comment)>,
-    pub waiting: Option<(Range<usize>, Comment)>,
-    pub summary: Option<(Range<usize>, String)>,
-    pub labels: BTreeMap<List, Range<usize>>,
-    pub items: BTreeMap<List, Vec<Block>>,
-}
-
-impl Section {
-    pub fn items(&self, list: List) -> &[Block] {
-        self.items.get(&list).map_or(&[], Vec::as_slice)
-    }
-}
 
 impl Progress {
     /// Reads the file that messages call `name`. Fails on conflict markers and newer formats.
@@ -124,22 +45,8 @@ pub(super) fn read(name: &str, text: &str) -> Result<(Progress, Layout)> {
             .hint("Keep the lines you want, delete the markers, and run the command again."));
     }
     let mut reader = Reader::default();
-    for block in outline::parse(name, text)? {
-        if let Some(version) = block
-            .comments
-            .iter()
-            .filter_map(version)
-            .find(|&version| version > FORMAT)
-        {
-            return Err(Error::at(
-                name,
-                block.line,
-                format_args!(
-                    "written in format v{version}, and this version reads up to v{FORMAT}"
-                ),
-            )
-            .hint("Upgrade spec."));
-        }
+    for block in outline::parse_mended(name, text, as_meant)? {
+        check_comments(name, &block)?;
         if block.kind == Kind::List && reader.layout.bullet.is_none() {
             reader.layout.bullet = text[block.span.clone()]
                 .trim_start()
@@ -160,6 +67,38 @@ pub(super) fn read(name: &str, text: &str) -> Result<(Progress, Layout)> {
         .filter_map(|(&stage, section)| record(stage, section))
         .collect();
     Ok((progress, layout))
+}
+
+fn check_comments(name: &str, block: &Block) -> Result<()> {
+    for comment in &block.comments {
+        if let Some(newer) = version(comment).filter(|&version| version > FORMAT) {
+            let fault =
+                format!("written in format v{newer}, and this version reads up to v{FORMAT}");
+            return Err(Error::at(name, block.line, fault).hint("Upgrade spec."));
+        }
+        // It has swallowed all up to the next comment's end, which would be lost with it.
+        if comment.words.first().is_some_and(|word| word == "spec") && comment.has("<!--") {
+            return Err(Error::at(name, block.line, "this comment is not closed")
+                .hint("End it with `-->`, then run the command again."));
+        }
+    }
+    Ok(())
+}
+
+/// Two slips that would silently hide a part of the file: a bold label with no blank line above
+/// it, which joins the list item before, and one of our headings with no space after its `##`.
+fn as_meant(line: &str) -> Option<String> {
+    if let Some(bold) = line.strip_prefix("**") {
+        let (label, rest) = bold.split_once("**")?;
+        let is_label = label.trim_end().ends_with(':')
+            || rest.starts_with(':')
+            || List::named(label).is_some();
+        return is_label.then(|| format!("\n{line}"));
+    }
+    let title = line.strip_prefix("##")?.trim_start_matches('#');
+    let is_ours = |name: String| name.contains("interview") || name.ends_with("goal");
+    (title.starts_with(char::is_alphabetic) && is_ours(heading_name(title)))
+        .then(|| format!("{} {title}", &line[..line.len() - title.len()]))
 }
 
 /// The version in a comment of the form `spec v1 ...`.
@@ -295,7 +234,7 @@ impl Section {
                 words: Vec::new(),
                 pairs: comment.pairs.clone(),
             };
-            if comment.has("waiting") {
+            if comment.has(WAITING) {
                 self.waiting = Some((block.span.clone(), pairs));
             } else if let Some(marker) = version(comment)
                 .and(comment.words.get(2))
@@ -311,8 +250,8 @@ impl Section {
                 .entry(list)
                 .or_default()
                 .extend(block.items.into_iter().filter(|item| !item.text.is_empty())),
-            (Kind::Paragraph, (label, text)) if label.eq_ignore_ascii_case("summary") => {
-                self.summary = Some((block.span.clone(), text.to_owned()))
+            (Kind::Paragraph, (label, _)) if label.eq_ignore_ascii_case("summary") => {
+                self.summary = Some(block);
             }
             (Kind::Paragraph, (label, text)) => {
                 let named = List::named(&heading_name(&block.text));
@@ -346,7 +285,7 @@ fn heading_name(text: &str) -> String {
 
 /// A heading with nothing below it is a stage not yet begun.
 fn record(stage: Stage, section: &Section) -> Option<StageRecord> {
-    if section.marker.is_none() && section.items.is_empty() {
+    if section.marker.is_none() && section.items.is_empty() && section.summary.is_none() {
         return None;
     }
     let mut decisions: Vec<_> = section
@@ -375,7 +314,7 @@ fn record(stage: Stage, section: &Section) -> Option<StageRecord> {
         out_of_scope: entries(List::OutOfScope),
         open_questions: entries(List::OpenQuestions),
         guards: entries(List::Guards),
-        summary: section.summary.clone().map(|(_, text)| text),
+        summary: section.summary().map(str::to_owned),
         line: Line(section.heading.line),
     })
 }
@@ -403,7 +342,7 @@ pub(super) fn decision(item: &Block) -> Decision {
     let (mut id, mut origin) = (None, Origin::Written);
     if let Some(stated) = meta.words.get(1).and_then(|word| word.parse().ok()) {
         id = meta.words.drain(..2).next();
-        if meta.take("sum").is_none_or(|sum| sum == digest(answer)) {
+        if meta.take(SUM).is_none_or(|sum| sum == digest(answer)) {
             origin = stated;
         } else {
             meta.pairs

@@ -124,6 +124,29 @@ impl<'a> Splice<'a> {
         }
     }
 
+    /// Like [`Self::set_block`], for our comment with `word` in it. What a person wrote beside it
+    /// stays.
+    pub fn set_comment(
+        &mut self,
+        (span, word): (Option<Range<usize>>, &str),
+        at: usize,
+        wanted: Option<Comment>,
+    ) {
+        let wanted = wanted.map(|comment| comment.to_string());
+        let lines = self.text[span.clone().unwrap_or_default()].replace("\r\n", "\n");
+        let beside = lines.match_indices("<!--").find_map(|(start, open)| {
+            let (body, after) = lines[start + open.len()..].split_once("-->")?;
+            let comment = Comment::parse(body);
+            (comment.has("spec") && comment.has(word)).then_some((&lines[..start], after))
+        });
+        match (span, beside) {
+            (Some(span), Some((before, after))) if !is_blank(before) || !is_blank(after) => {
+                self.replace(span, [before, &wanted.unwrap_or_default(), after].concat());
+            }
+            (span, _) => self.set_block(span, at, wanted),
+        }
+    }
+
     /// Turns `items`, which read as `old`, into `new`. An item that is in both keeps its bytes.
     pub fn reconcile(&mut self, items: &[Block], old: &[Bullet], new: &[Bullet]) {
         let Some(first) = items.first() else { return };
@@ -166,15 +189,18 @@ impl<'a> Splice<'a> {
         self.reconcile(&item.items, old, new);
     }
 
-    /// An item's indent and bullet.
+    /// An item's indent, its bullet, and the gap after that, which sets its children's indent.
     fn prefix(&self, item: &Block) -> String {
-        let line = &self.text[item.span.clone()];
+        let line = self.text[item.span.clone()].replace(['\u{A0}', '\r'], " ");
         let content = line.trim_start();
         let bullet = content.split(char::is_whitespace).next().unwrap_or("-");
-        format!(
-            "{}{bullet} ",
-            line[..line.len() - content.len()].replace('\u{A0}', " ")
-        )
+        let rest = &content[bullet.len()..];
+        let words = rest.trim_start_matches([' ', '\t']);
+        // A wider gap starts a code block, and one before the line's end counts for nothing.
+        let gap = Some(&rest[..rest.len() - words.len()])
+            .filter(|gap| ["\t", "  ", "   ", "    "].contains(gap) && !words.starts_with('\n'))
+            .unwrap_or(" ");
+        format!("{}{bullet}{gap}", &line[..line.len() - content.len()])
     }
 
     pub fn apply(mut self) -> String {

@@ -3,8 +3,9 @@
 //! One part changes at a time and the text is parsed again after each, so offsets are never stale.
 //! The last parse must give back exactly what was asked for, or nothing is written.
 
+use super::layout::{Layout, List, SUM, Section, WAITING};
 use super::outline::body_start;
-use super::read::{self, FORMAT, Layout, List, Section};
+use super::read::{self, FORMAT};
 use super::splice::{Bullet, Splice};
 use super::{
     Approach, Comment, Decision, Entry, Origin, Progress, StageRecord, Status, digest, escape,
@@ -17,9 +18,17 @@ impl Progress {
         format!("# {}\n", escape(&format!("Progress: {spec}")))
     }
 
-    /// `text`, changed as little as it can be so that it reads as `self`.
+    /// `text`, changed as little as it can be so that it reads as `self`. A summary that a person
+    /// wrote or edited stays, whatever `self` has in its place.
     pub fn splice_into(&self, name: &str, text: &str) -> Result<String> {
         let (progress, layout) = read::read(name, text)?;
+        let mut wanted = self.clone();
+        for record in &mut wanted.stages {
+            let section = layout.sections.get(&record.stage);
+            if let Some(words) = section.and_then(Section::written_summary) {
+                record.summary = Some(words.to_owned());
+            }
+        }
         let last_line = layout.last_block.as_ref().map_or(1, |(line, _)| *line);
         let mut draft = Draft {
             name,
@@ -27,8 +36,8 @@ impl Progress {
             progress,
             layout,
         };
-        draft.write(self)?;
-        if draft.progress != *self {
+        draft.write(&wanted)?;
+        if draft.progress != wanted {
             return Err(Error::at(name, last_line, "new lines would not read back as written, so the file was left as it is")
                 .hint("Close any code fence or HTML comment left open here or above, then run the command again."));
         }
@@ -81,9 +90,10 @@ impl Draft<'_> {
             })?;
         }
         if self.progress.status != wanted.status {
-            let comment =
-                (wanted.status != Status::Active).then(|| versioned(wanted.status).to_string());
-            self.edit(|splice, layout| splice.set_block(layout.status.clone(), top, comment))?;
+            let comment = (wanted.status != Status::Active).then(|| versioned(wanted.status));
+            self.edit(|splice, layout| {
+                splice.set_comment((layout.status.clone(), &version()), top, comment);
+            })?;
         }
         for record in &wanted.stages {
             if self.progress.stage(record.stage) != Some(record) {
@@ -120,11 +130,8 @@ impl Draft<'_> {
                     pairs: record.meta.pairs.clone(),
                     ..versioned(record.marker)
                 };
-                splice.set_block(
-                    section.marker.clone().map(|(span, ..)| span),
-                    section.heading.span.end,
-                    Some(marker.to_string()),
-                );
+                let span = section.marker.clone().map(|(span, ..)| span);
+                splice.set_comment((span, &version()), section.heading.span.end, Some(marker));
             }
         })?;
         let bullet = format!("{} ", self.layout.bullet.unwrap_or('-'));
@@ -134,12 +141,9 @@ impl Draft<'_> {
             })?;
         }
         self.edit_section(record, |splice, section| {
-            let (span, old) = section.summary.clone().unzip();
-            if old != record.summary {
-                let summary = record
-                    .summary
-                    .as_ref()
-                    .map(|summary| format!("**Summary:** {}", escape(summary)));
+            if section.summary() != record.summary.as_deref() {
+                let span = section.summary.as_ref().map(|block| block.span.clone());
+                let summary = record.summary.as_deref().map(summary_line);
                 splice.set_block(span, end_of(section, List::Guards), summary);
             }
         })?;
@@ -148,13 +152,9 @@ impl Draft<'_> {
             if old != record.waiting {
                 let waiting = record.waiting.as_ref().map(|prompt| Comment {
                     pairs: prompt.pairs.clone(),
-                    ..Comment::of(&["spec", "waiting"])
+                    ..Comment::of(&["spec", WAITING])
                 });
-                splice.set_block(
-                    span,
-                    marker_end(section),
-                    waiting.map(|comment| comment.to_string()),
-                );
+                splice.set_comment((span, WAITING), marker_end(section), waiting);
             }
         })
     }
@@ -162,7 +162,16 @@ impl Draft<'_> {
 
 /// A comment that opens `spec v1`.
 fn versioned(word: impl ToString) -> Comment {
-    Comment::of(&["spec", &format!("v{FORMAT}"), &word.to_string()])
+    Comment::of(&["spec", &version(), &word.to_string()])
+}
+
+fn version() -> String {
+    format!("v{FORMAT}")
+}
+
+fn summary_line(words: &str) -> String {
+    let sum = Comment::default().with(SUM, digest(words));
+    format!("**Summary:** {} {sum}", escape(words))
 }
 
 fn marker_end(section: &Section) -> usize {
@@ -270,7 +279,7 @@ fn decision_bullet(decision: &Decision) -> Bullet {
             .words
             .splice(..0, [id.clone(), decision.origin.to_string()]);
         if decision.origin != Origin::Written {
-            comment.push("sum", digest(&decision.answer));
+            comment.push(SUM, digest(&decision.answer));
         }
     }
     let topic = if read::is_approach(decision) {

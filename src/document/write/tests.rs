@@ -152,6 +152,10 @@ fn what_cannot_be_written_safely_is_refused_with_its_line() {
             "f:2: a merge left conflict markers",
         ),
         (
+            "<!-- spec waiting\n\n- A: b <!-- c -->\n",
+            "f:1: this comment is not closed",
+        ),
+        (
             "\n<!-- spec v2 confirmed -->\n",
             "f:2: written in format v2",
         ),
@@ -159,6 +163,62 @@ fn what_cannot_be_written_safely_is_refused_with_its_line() {
         let error = progress.splice_into("f", text).unwrap_err();
         assert!(error.message.starts_with(message), "{error}");
     }
+}
+
+#[test]
+fn a_detail_is_indented_as_far_as_its_decision_needs() {
+    for bullet in ["-\t", "-   ", "  * ", "10. ", "1)  "] {
+        let text = format!("### Goal Interview\n\n{bullet}Speed: fast\n");
+        let after = changed(&text, |progress| {
+            progress.stages[0].decisions[0]
+                .details
+                .push(Detail::new("How fast", "1 s"));
+        });
+        assert!(after.starts_with(&text), "{after}");
+    }
+}
+
+#[test]
+fn words_beside_our_comments_stay() {
+    let text = "### Goal Interview\r\n\r\n<!-- spec v1 propose --> ask Ada\r\n\r\nWhy? <!-- spec waiting -->\r\n";
+    let after = changed(text, |progress| {
+        progress.stages[0].marker = Marker::Confirm;
+        progress.stages[0].waiting = None;
+    });
+    assert_eq!(
+        after,
+        text.replace("propose", "confirm")
+            .replace("<!-- spec waiting -->", "")
+    );
+}
+
+#[test]
+fn only_a_summary_that_is_still_ours_is_replaced() {
+    let summed = |text: &str, words: &str| {
+        changed(text, |progress| {
+            progress.stage_mut(Stage::Design).summary = Some(words.into())
+        })
+    };
+    let ours = summed("", "First try.");
+    assert_eq!(summed(&ours, "Second try."), summed("", "Second try."));
+    for theirs in [
+        &ours.replace("First", "My"),
+        "### Design Interview\n\nSummary: we talked.\n",
+    ] {
+        assert_eq!(summed(theirs, "Second try."), theirs);
+    }
+}
+
+/// Pieces of the format, which random characters alone would never spell.
+const PIECES: &str = "\n¦\n¦\n\n¦\r\n¦\r¦\n- ¦\n- ¦\n  - ¦\n\t- ¦\n1. ¦\n* ¦\n-\t¦\n- [x] ¦\n> ¦\n    ¦\n```¦\n---\n¦\n===\n¦\
+    \n| a |\n|-|\n¦\n# T\n¦\n## Goal\n¦\n## Interview Responses\n¦\n### Goal Interview\n¦\n###Design interview\n¦\n#### Guards\n¦\
+    \n**Guards:**\n¦\n**Open questions**\n¦\n**Codebase facts:**\n¦\n**Summary:** ¦Chosen approach: ¦Topic: ¦ -- ¦a¦é¦\u{A0}¦\u{3000}¦\u{FEFF}¦\u{C}¦\
+    <!-- ¦ -->¦\n<!-- spec v1 propose -->\n¦\n<!-- spec v1 done -->\n¦<!-- spec waiting a=\"¦ <!-- a.b typed sum=1 -->¦`¦**¦[¦]: ¦<div>¦ (`a:1`)";
+
+fn any_file() -> impl Strategy<Value = String> {
+    let pieces = prop::sample::select(Vec::from_iter(PIECES.split('¦').map(str::to_owned)));
+    let piece = prop_oneof![30 => pieces, 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }
 
 fn any_words() -> impl Strategy<Value = String> {
@@ -198,6 +258,9 @@ fn any_words() -> impl Strategy<Value = String> {
         "=",
         "---",
         "word",
+        "www.",
+        "##Goal",
+        "**A:**",
     ]);
     prop::collection::vec(
         prop_oneof![tricky.prop_map(str::to_owned), "[^\\x00]{1,3}"],
@@ -228,6 +291,29 @@ proptest! {
         prop_assert_eq!((&decision.answer, decision.origin), (&words, Origin::Typed));
         prop_assert!(only_adds_lines(&before, &after));
         prop_assert!(!after.replace(['\r', '\n'], "").contains(char::is_control));
+    }
+
+    #[test]
+    fn in_any_file_an_answer_only_adds_lines_and_no_change_panics(text in any_file(), stage in prop::sample::select(Stage::ORDER.to_vec())) {
+        let Ok(read) = Progress::parse("f", &text) else { return Ok(()) };
+        prop_assert_eq!(read.splice_into("f", &text), Ok(text.clone()));
+        let mut grown = read.clone();
+        let record = grown.stage_mut(stage);
+        record.decisions.push(Decision::new("c.d", "New", "x", Origin::Typed));
+        record.decisions[0].details.push(Detail::new("Reason", "y"));
+        record.guards.push(Entry::new("Tests required", Comment::default()));
+        if let Ok(after) = grown.splice_into("f", &text) {
+            // A prompt that waits in a stage not yet begun is ours, and goes.
+            let loses_a_prompt = read.stage(stage).is_none() && text.contains("waiting");
+            prop_assert!(loses_a_prompt || only_adds_lines(&text, &after), "{after:?}");
+        }
+        let mut emptied = Progress { status: Status::Dropped, ..read };
+        *emptied.stage_mut(stage) = StageRecord::new(stage);
+        if let Ok(after) = emptied.splice_into("f", &text) {
+            let left = Progress::parse("f", &after).unwrap();
+            prop_assert_eq!(left.status, Status::Dropped);
+            prop_assert_eq!(&left.stage(stage).unwrap().decisions, &[]);
+        }
     }
 
     #[test]
