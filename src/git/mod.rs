@@ -216,6 +216,14 @@ impl Repo {
         }
     }
 
+    /// Whether git has this file, and a sparse checkout keeps it off the disk.
+    pub fn is_left_out(&self, path: &str) -> bool {
+        let is_sparse = self.git_dir.join("info/sparse-checkout").exists();
+        let name = self.name_in_git(path).filter(|_| is_sparse);
+        name.and_then(|name| self.git(["ls-files", "-t"]).paths([name]).line())
+            .is_some_and(|entry| entry.starts_with("S "))
+    }
+
     fn list(&self, which: &[&str], name: &str) -> Result<Vec<String>> {
         self.git(["ls-files", "-z", "--exclude-standard"])
             .args(which)

@@ -2,8 +2,10 @@
 //!
 //! Nothing records that a commit failed or was put off, so nothing can be out of step with git.
 
+use std::collections::HashSet;
+
 use super::{Project, SpecFile};
-use crate::config::CommitPolicy;
+use crate::config::{self, CommitPolicy};
 use crate::document::{Approach, Decision, Phase, Progress, Stage, StageRecord, is_generated};
 use crate::encoding;
 use crate::git::{CommitOutcome, Repo};
@@ -41,7 +43,10 @@ impl SpecFile {
         policy: CommitPolicy,
     ) -> Option<Owed> {
         let owed = |record: &StageRecord| {
-            let old = committed.stage(record.stage);
+            // Nothing takes a confirmation back, so then the stage was deleted and begun anew.
+            let old = committed
+                .stage(record.stage)
+                .filter(|old| record.is_confirmed() || !old.is_confirmed());
             let phase = match record.marker.ended() {
                 ended if ended > old.and_then(|old| old.marker.ended()) => ended,
                 _ if record.revision() > old.map_or(0, StageRecord::revision) => None,
@@ -64,7 +69,7 @@ impl SpecFile {
             .filter_map(owed)
             .filter(wanted);
         let mut latest = all.max_by_key(|owed| Some(owed.stage) == current)?;
-        let old = lines(committed);
+        let old: HashSet<_> = lines(committed).into_iter().collect();
         latest.body = lines(&self.progress)
             .into_iter()
             .filter(|line| !old.contains(line))
@@ -126,13 +131,14 @@ impl Project {
     /// Commits the spec's file, and the documents that we wrote for it.
     pub fn commit(&self, repo: &Repo, file: &SpecFile, owed: &Owed) -> CommitOutcome {
         let (name, stage, phase) = (&file.spec.name, owed.stage.to_string(), owed.phase_name());
-        let subject = self
-            .config
-            .git
-            .subject
+        // Without a subject, git would take the first decision for one.
+        let subject = Some(self.config.git.subject.clone())
+            .filter(|subject| !subject.trim().is_empty())
+            .unwrap_or_else(|| config::Git::default().subject)
             .replace("{stage}", &stage)
             .replace("{phase}", &phase)
-            .replace("{name}", name);
+            .replace("{name}", name)
+            .replace(|c: char| c.is_control() && c != '\n', " ");
         let body = owed.body.iter().map(|line| {
             textwrap::fill(
                 line,

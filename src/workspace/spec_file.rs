@@ -1,9 +1,16 @@
 //! Loads a spec's `.progress.md` and saves it back in its own encoding.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use super::{Project, Spec};
 use crate::document::{Marker, Progress, Stage};
 use crate::encoding::{self, Encoding};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+
+/// Fewer are read sooner than a thread starts.
+const MIN_SPECS_A_THREAD: usize = 32;
 
 /// A spec as it stood on disk when it was read.
 #[derive(Clone, Debug)]
@@ -19,25 +26,53 @@ pub struct SpecFile {
 impl Project {
     /// Reads a spec. One that does not exist yet reads as blank.
     pub fn load(&self, spec: &Spec) -> Result<SpecFile> {
-        let (text, encoding) = self
-            .read(&spec.file)?
-            .unwrap_or_else(|| (Progress::blank(&spec.name), Encoding::default()));
-        let has_document = |stage: &Stage| {
-            stage
-                .document()
-                .is_some_and(|name| self.root.join(spec.document(name)).is_file())
+        let (text, encoding) = match self.read(&spec.file)? {
+            Some(found) => found,
+            None => {
+                self.require_checked_out(spec)?;
+                (Progress::blank(&spec.name), Encoding::default())
+            }
         };
         Ok(SpecFile {
             spec: spec.clone(),
             progress: Progress::parse(&spec.file, &text)?,
-            documented: Stage::ORDER
-                .into_iter()
-                .chain([Stage::Idea])
-                .filter(has_document)
+            documented: Stage::documented()
+                .filter(|(_, name)| self.root.join(spec.document(name)).is_file())
+                .map(|(stage, _)| stage)
                 .collect(),
             text,
             encoding,
         })
+    }
+
+    /// Reads many specs, in order, on every core.
+    pub fn load_all(&self, specs: &[Spec]) -> Vec<Result<SpecFile>> {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let share = specs.len().div_ceil(cores).max(MIN_SPECS_A_THREAD);
+        thread::scope(|scope| {
+            let load = |specs: &[Spec]| Vec::from_iter(specs.iter().map(|spec| self.load(spec)));
+            let workers: Vec<_> = specs
+                .chunks(share)
+                .map(|specs| scope.spawn(move || load(specs)))
+                .collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect()
+        })
+    }
+
+    /// A spec that a sparse checkout hides is not new: its first commit would replace the answers.
+    pub(super) fn require_checked_out(&self, spec: &Spec) -> Result<()> {
+        if !Repo::open(&self.root).is_some_and(|repo| repo.is_left_out(&spec.file)) {
+            return Ok(());
+        }
+        let fault = format!("{} is outside this sparse checkout", spec.file);
+        Err(Error::new(fault).hint(format!(
+            "In {}, run: git sparse-checkout add {}",
+            self.root.display(),
+            spec.folder
+        )))
     }
 
     /// Reads a text file of the project, or gives `None` where there is none.
@@ -63,9 +98,9 @@ impl SpecFile {
         if progress == self.progress {
             return Ok(false);
         }
-        self.text = progress.splice_into(&self.spec.file, &self.text)?;
-        self.progress = progress;
-        Ok(true)
+        let text = progress.splice_into(&self.spec.file, &self.text)?;
+        self.progress = Progress::parse(&self.spec.file, &text)?;
+        Ok(std::mem::replace(&mut self.text, text) != self.text)
     }
 
     /// How far a stage has come, or `None` if it has not begun. A document that another tool wrote

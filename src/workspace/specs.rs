@@ -113,6 +113,7 @@ impl Project {
         if self.has(&spec) {
             return Ok(spec);
         }
+        self.require_checked_out(&spec)?;
         let specs = self.specs();
         let hint = match nearest(name, specs.iter().map(|spec| spec.name.as_str())) {
             Some(near) => format!("Did you mean `{near}`?"),
