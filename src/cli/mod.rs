@@ -12,6 +12,8 @@ mod hook;
 mod init;
 mod interview;
 mod list;
+#[cfg(test)]
+mod reference;
 mod show;
 mod why;
 
