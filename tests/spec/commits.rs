@@ -5,6 +5,7 @@ use std::fs;
 use crate::sandbox::{Output, Sandbox};
 
 pub const FILE: &str = "specs/limit/.progress.md";
+pub const REQUIREMENTS: &str = "specs/limit/requirements.md";
 pub const START: [&str; 4] = [
     "interview",
     "limit",
@@ -183,6 +184,51 @@ fn the_message_is_committed_as_it_is() {
         sandbox.git(&["log", "-1", "--format=%s"]),
         "#12 limit confirm\n"
     );
+}
+
+#[test]
+fn a_spec_that_was_deleted_and_begun_anew_is_committed() {
+    let sandbox = project();
+    interview(&sandbox).expect(0);
+    fs::remove_file(sandbox.root.join(FILE)).unwrap();
+    sandbox
+        .spec(&[
+            "interview",
+            "limit",
+            "--goal",
+            "Cache the start page",
+            "--yes",
+        ])
+        .expect(0);
+    assert_eq!(phases(&sandbox).len(), 6);
+    assert_committed(&sandbox);
+}
+
+#[test]
+fn stages_that_were_not_committed_are_made_up_in_one_commit() {
+    let sandbox = project();
+    for stage in ["goal", "requirements"] {
+        let rest = ["--stage", stage, "--yes", "--no-commit"];
+        sandbox.spec(&[&START[..], &rest].concat()).expect(0);
+    }
+    sandbox.write("specs/limit/design.md", "# A person's draft\n");
+    sandbox.spec(&["interview", "limit"]).expect(0);
+    assert_eq!(
+        sandbox.git(&["show", "--format=%s", "--name-only"]),
+        format!("docs(spec): limit requirements confirm\n\n{FILE}\n{REQUIREMENTS}\n")
+    );
+    assert_eq!(status(&sandbox), "?? specs/limit/design.md\n");
+}
+
+#[test]
+fn a_hook_that_refuses_the_message_is_heard() {
+    let sandbox = project();
+    let rule = "grep -q ^PROJ- \"$1\" || { echo name a ticket; exit 1; }";
+    sandbox.script(".git/hooks/commit-msg", rule);
+    interview(&sandbox).expect(2).says("name a ticket");
+    sandbox.write(".specrc.toml", "[git]\nsubject = \"PROJ-1 {name}\"\n");
+    interview(&sandbox).expect(0);
+    assert_committed(&sandbox);
 }
 
 #[test]

@@ -17,9 +17,36 @@ fn token(step: &Value) -> Option<String> {
     step["prompt"]["token"].as_str().map(str::to_owned)
 }
 
-fn look(sandbox: &Sandbox) -> Option<String> {
-    let args = [&START[..], &["--stage", "goal", "--json"]].concat();
+fn look(sandbox: &Sandbox, stage: &str) -> Option<String> {
+    let args = [&START[..], &["--stage", stage, "--json"]].concat();
     token(&sandbox.spec(&args).expect(0).json())
+}
+
+/// A stage that writes `.progress.md` alone, and one that also writes a document and updates another.
+const STAGES: [&str; 2] = ["goal", "design"];
+
+/// A project in which `stage` comes next.
+fn before(stage: &str) -> Sandbox {
+    let sandbox = project();
+    for earlier in ["goal", "requirements"].iter().filter(|_| stage != "goal") {
+        let args = [&START[..], &["--stage", earlier, "--yes"]].concat();
+        sandbox.spec(&args).expect(0);
+    }
+    sandbox
+}
+
+/// Every file of the spec, with its name.
+fn files(sandbox: &Sandbox) -> String {
+    let all = "cd specs/limit && tail -n +1 $(ls -A)";
+    Output::of(sandbox.command("sh").args(["-c", all]), "")
+        .expect(0)
+        .stdout
+}
+
+#[track_caller]
+fn assert_no_stray_file(sandbox: &Sandbox) {
+    let status = status(sandbox);
+    assert!(status.lines().all(|line| line.ends_with(".md")), "{status}");
 }
 
 fn reply(token: &str) -> [&str; 7] {
@@ -38,26 +65,26 @@ fn reply(token: &str) -> [&str; 7] {
 struct Calm {
     /// Each prompt's token, and how long its reply took.
     steps: Vec<(String, Duration)>,
-    file: String,
+    files: String,
 }
 
 impl Calm {
-    fn run() -> Self {
-        let sandbox = project();
-        let (mut steps, mut waiting) = (Vec::new(), look(&sandbox));
+    fn run(stage: &str) -> Self {
+        let sandbox = before(stage);
+        let (mut steps, mut waiting) = (Vec::new(), look(&sandbox, stage));
         while let Some(current) = waiting {
             let start = Instant::now();
             waiting = token(&sandbox.spec(&reply(&current)).expect(0).json());
             steps.push((current, start.elapsed()));
             assert!(steps.len() < 50, "the interview does not end");
         }
-        let file = sandbox.read(FILE);
-        Self { steps, file }
+        let files = files(&sandbox);
+        Self { steps, files }
     }
 
     #[track_caller]
     fn assert_same_end(&self, sandbox: &Sandbox) {
-        assert_eq!(sandbox.read(FILE), self.file);
+        assert_eq!(files(sandbox), self.files);
         assert_committed(sandbox);
         assert_tidy(sandbox);
     }
@@ -90,33 +117,65 @@ fn kill_after(sandbox: &Sandbox, args: &[&str], delay: Duration, with_children: 
     !child.wait().unwrap().success()
 }
 
-/// For a long run: `SPEC_TEST_KILLS=500 cargo test random_kills -- --nocapture`.
-#[test]
-fn random_kills() {
-    let wanted = std::env::var("SPEC_TEST_KILLS").map_or(12, |count| count.parse().unwrap());
-    let calm = Calm::run();
-    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let mut kills = 0;
-    for _ in 0..wanted {
-        let sandbox = project();
-        let mut waiting = look(&sandbox);
-        for (position, (current, usual)) in calm.steps.iter().enumerate() {
-            assert_eq!(waiting.as_ref(), Some(current), "at step {position}");
-            let delay = *usual * (random.next_u32() % 1000) / 1000;
-            let killed = kill_after(&sandbox, &reply(current), delay, random.next_u32() % 4 > 0);
-            kills += usize::from(killed);
-            assert!(status(&sandbox).lines().all(|line| line.ends_with(FILE)));
-            waiting = look(&sandbox);
-            if killed && waiting.as_ref() == Some(current) {
-                waiting = token(&sandbox.spec(&reply(current)).expect(0).json());
-            }
-        }
-        calm.assert_same_end(&sandbox);
-        if kills >= wanted {
-            break;
+/// Kills the replies of one interview, and gives how many died before they had ended.
+fn kill_replies(stage: &str, calm: &Calm, random: &mut TestRng) -> usize {
+    let sandbox = before(stage);
+    let (mut waiting, mut kills) = (look(&sandbox, stage), 0);
+    for (position, (current, usual)) in calm.steps.iter().enumerate() {
+        assert_eq!(waiting.as_ref(), Some(current), "at step {position}");
+        // A run reads before it writes, so its later part is the one that can do harm.
+        let delay = *usual * (400 + random.next_u32() % 600) / 1000;
+        let with_children = !random.next_u32().is_multiple_of(4);
+        let killed = kill_after(&sandbox, &reply(current), delay, with_children);
+        kills += usize::from(killed);
+        assert_no_stray_file(&sandbox);
+        waiting = look(&sandbox, stage);
+        if killed && waiting.as_ref() == Some(current) {
+            waiting = token(&sandbox.spec(&reply(current)).expect(0).json());
         }
     }
-    println!("{kills} kills");
+    calm.assert_same_end(&sandbox);
+    kills
+}
+
+/// For a long run: `SPEC_TEST_KILLS=250 cargo test random_kills -- --nocapture`.
+#[test]
+fn random_kills() {
+    let wanted: usize = std::env::var("SPEC_TEST_KILLS").map_or(6, |count| count.parse().unwrap());
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    for stage in STAGES {
+        let (mut kills, mut interviews) = (0, 0);
+        while kills < wanted {
+            assert!(interviews < 4 * wanted, "the kills come too late");
+            // Timed anew, since the machine's load changes.
+            let calm = Calm::run(stage);
+            for _ in 0..wanted.div_ceil(50) {
+                kills += kill_replies(stage, &calm, &mut random);
+                interviews += 1;
+            }
+        }
+        println!("{stage}: {kills} kills in {interviews} interviews");
+    }
+}
+
+#[test]
+fn a_kill_between_a_document_and_the_file_costs_nothing() {
+    let calm = Calm::run("design");
+    let sandbox = before("design");
+    look(&sandbox, "design");
+    let ((last, _), earlier) = calm.steps.split_last().unwrap();
+    for (current, _) in earlier {
+        sandbox.spec(&reply(current)).expect(0);
+    }
+    let at_the_recap = sandbox.read(FILE);
+    sandbox
+        .spec(&[&reply(last)[..], &["--no-commit"]].concat())
+        .expect(0);
+    sandbox.write(FILE, at_the_recap);
+
+    assert_eq!(look(&sandbox, "design").as_ref(), Some(last));
+    sandbox.spec(&reply(last)).expect(0);
+    calm.assert_same_end(&sandbox);
 }
 
 #[test]
@@ -151,21 +210,22 @@ fn a_kill_at_each_step_of_gits_commit() {
 
 #[test]
 fn a_full_disk_loses_nothing() {
-    let calm = Calm::run();
-    let sandbox = project();
-    look(&sandbox);
-    for (current, _) in &calm.steps {
-        let before = sandbox.read(FILE);
-        // With no room for any file, every write fails as it does on a full disk.
-        let full = "trap '' XFSZ; ulimit -f 0; exec spec \"$@\"";
-        let mut command = sandbox.command("sh");
-        command.args(["-c", full, "sh"]).args(reply(current));
-        Output::of(&mut command, "").expect(2).says("disk space");
-        assert_eq!(sandbox.read(FILE), before);
-        assert!(status(&sandbox).lines().all(|line| line.ends_with(FILE)));
-        sandbox.spec(&reply(current)).expect(0);
+    for stage in STAGES {
+        let (calm, sandbox) = (Calm::run(stage), before(stage));
+        look(&sandbox, stage);
+        for (current, _) in &calm.steps {
+            let saved = files(&sandbox);
+            // With no room for any file, every write fails as it does on a full disk.
+            let full = "trap '' XFSZ; ulimit -f 0; exec spec \"$@\"";
+            let mut command = sandbox.command("sh");
+            command.args(["-c", full, "sh"]).args(reply(current));
+            Output::of(&mut command, "").expect(2).says("disk space");
+            assert_eq!(files(&sandbox), saved);
+            assert_no_stray_file(&sandbox);
+            sandbox.spec(&reply(current)).expect(0);
+        }
+        calm.assert_same_end(&sandbox);
     }
-    calm.assert_same_end(&sandbox);
 }
 
 fn at_once<const N: usize>(sandbox: &Sandbox, runs: [&[&str]; N]) -> [Output; N] {
@@ -177,16 +237,22 @@ fn at_once<const N: usize>(sandbox: &Sandbox, runs: [&[&str]; N]) -> [Output; N]
 
 #[test]
 fn of_two_replies_to_one_prompt_exactly_one_is_taken() {
-    let calm = Calm::run();
-    let sandbox = project();
-    look(&sandbox);
-    for (current, _) in &calm.steps {
-        let mut codes = at_once(&sandbox, [&reply(current), &reply(current)]).map(|run| run.code);
-        codes.sort_unstable();
-        assert_eq!(codes, [0, 2]);
+    for stage in STAGES {
+        let (calm, sandbox) = (Calm::run(stage), before(stage));
+        let earlier = phases(&sandbox).len();
+        look(&sandbox, stage);
+        for (current, _) in &calm.steps {
+            let runs = at_once(&sandbox, [&reply(current), &reply(current)]);
+            let mut codes = runs.map(|run| run.code);
+            codes.sort_unstable();
+            assert_eq!(codes, [0, 2]);
+        }
+        assert_eq!(
+            phases(&sandbox)[earlier..],
+            ["understand", "propose", "confirm"]
+        );
+        calm.assert_same_end(&sandbox);
     }
-    assert_eq!(phases(&sandbox), ["understand", "propose", "confirm"]);
-    calm.assert_same_end(&sandbox);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The interview, the hook, `check --staged` and `diff` in every way to set up a repository.
 
-use crate::commits::{FILE, assert_committed, interview, phases, status};
+use crate::commits::{FILE, REQUIREMENTS, assert_committed, interview, phases, status};
 use crate::sandbox::{Output, Sandbox};
 
 /// `make FOLDER [OPTION]` makes a repository of two commits.
@@ -44,6 +44,11 @@ fn set_up(script: &str) -> Sandbox {
 }
 
 fn everything_works(sandbox: &Sandbox) {
+    the_interview_and_diff_work(sandbox);
+    the_hook_reads_what_is_being_committed(sandbox);
+}
+
+fn the_interview_and_diff_work(sandbox: &Sandbox) {
     sandbox.spec(&["hook", "install"]).expect(0);
     sandbox.git(&["tag", "before"]);
     sandbox.write("src/wip.py", "staged\n");
@@ -64,7 +69,11 @@ fn everything_works(sandbox: &Sandbox) {
     let diff = sandbox.spec(&["diff", "HEAD", "--json"]).expect(0).json();
     assert_eq!(diff["specs"], serde_json::json!([]));
 
-    the_hook_reads_what_is_being_committed(sandbox);
+    let requirements = ["interview", "limit", "--stage", "requirements", "--yes"];
+    sandbox.spec(&requirements).expect(0);
+    let changed = sandbox.git(&["diff", "--name-only", "--relative", "HEAD~", "HEAD"]);
+    assert_eq!(changed, format!("{FILE}\n{REQUIREMENTS}\n"));
+    assert_eq!(status(sandbox).lines().count(), 1);
 }
 
 fn the_hook_reads_what_is_being_committed(sandbox: &Sandbox) {
@@ -121,7 +130,6 @@ set_ups! {
     treeless_clone: "make a; git clone -q --filter=tree:0 \"file://$PWD/a\" b; cd b",
     sparse_checkout: "make a; cd a; git sparse-checkout set src specs",
     sparse_index: "make a; cd a; git sparse-checkout set --sparse-index src specs",
-    specs_outside_the_sparse_cone: "make a; cd a; git sparse-checkout set --sparse-index src",
     split_index: "make a; cd a; git config core.splitIndex true; git update-index --split-index",
     many_files: "make a; cd a; git config feature.manyFiles true; git update-index --index-version 4",
     reftable: "make a --ref-format=reftable; cd a",
@@ -133,13 +141,43 @@ set_ups! {
 }
 
 #[test]
+fn specs_outside_the_sparse_cone() {
+    let sandbox = set_up("make a; cd a; git sparse-checkout set --sparse-index src");
+    the_interview_and_diff_work(&sandbox);
+
+    // Now git takes the spec off the disk, where it must not pass for a new one.
+    sandbox.git(&["sparse-checkout", "reapply"]);
+    let advice = "git sparse-checkout add specs/limit";
+    interview(&sandbox).expect(2).says(advice);
+    sandbox.spec(&["show", "limit"]).expect(2).says(advice);
+    assert_eq!(sandbox.changes(&["HEAD"]), [""; 0]);
+    shell(&sandbox, advice).expect(0);
+    the_hook_reads_what_is_being_committed(&sandbox);
+}
+
+#[test]
+fn a_clean_filter_sees_our_file() {
+    let sandbox = set_up(
+        "make a; cd a; echo '.progress.md filter=mark' >.git/info/attributes
+        git config filter.mark.clean 'sed s/Progress:/Cleaned:/'",
+    );
+    interview(&sandbox).expect(0);
+    assert_committed(&sandbox);
+    assert!(
+        sandbox
+            .git(&["show", &format!("HEAD:{FILE}")])
+            .contains("Cleaned:")
+    );
+}
+
+#[test]
 fn autocrlf() {
     let sandbox = set_up("make a; cd a; git config core.autocrlf true");
     everything_works(&sandbox);
     shell(&sandbox, "rm -r specs; git checkout -q .").expect(0);
     assert!(sandbox.read(FILE).contains("\r\n"));
     interview(&sandbox).expect(0);
-    assert_eq!(phases(&sandbox).len(), 3);
+    assert_eq!(phases(&sandbox).len(), 6);
     let diff = sandbox.spec(&["diff", "HEAD", "--json"]).expect(0).json();
     assert_eq!(diff["specs"], serde_json::json!([]));
 }
@@ -154,7 +192,7 @@ fn ssh_signing() {
     );
     everything_works(&sandbox);
     let signed = sandbox.git(&["log", "--format=%G?", "--", FILE]);
-    assert_eq!(signed, "G\nG\nG\n");
+    assert_eq!(signed, "G\n".repeat(6));
 }
 
 #[test]
