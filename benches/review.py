@@ -69,6 +69,10 @@ def git(folder: Path, *args: str) -> None:
     subprocess.run(["git", *args], cwd=folder, env=ENVIRONMENT, check=True, capture_output=True)
 
 
+def forget(folder: Path) -> None:
+    shutil.rmtree(folder / ".git/spec", ignore_errors=True)
+
+
 def once(folder: Path, command: list[str]) -> Timing:
     start = time.perf_counter()
     quiet = subprocess.DEVNULL
@@ -136,9 +140,10 @@ def beside_openspec(spec: str, scratch: Path, clone: str | None, program: str | 
         subprocess.run(install, check=True)
         program = str(scratch / "npm/node_modules/.bin/openspec")
     version = subprocess.check_output([program, "--version"], env=ENVIRONMENT, text=True).strip()
-    theirs, ours = race(scratch / "OpenSpec", [[program, "validate", "--all"], [spec, "check"]], 10)
+    folder, commands = scratch / "OpenSpec", [[program, "validate", "--all"], [spec, "check"]]
     print(f"On Fission-AI/OpenSpec, with openspec {version} (at least 20x)")
-    compare("openspec validate --all / spec check", theirs, ours)
+    compare("openspec validate --all / spec check", *race(folder, commands, 10))
+    compare("the first run at a commit, with no cache", *race(folder, commands, 5, lambda: forget(folder)))
 
 
 def hook(spec: str, scratch: Path) -> None:
@@ -156,8 +161,7 @@ def hook(spec: str, scratch: Path) -> None:
     git(folder, "commit", "-qm", "Earlier work")
     stage(2)
     compare("on a branch with a commit", *race(folder, commands, 100))
-    forget = lambda: shutil.rmtree(folder / ".git/spec", ignore_errors=True)  # noqa: E731
-    compare("the first commit in a clone, with no cache", *race(folder, commands, 5, forget))
+    compare("the first commit in a clone, with no cache", *race(folder, commands, 5, lambda: forget(folder)))
 
 
 def scale(spec: str, scratch: Path) -> None:

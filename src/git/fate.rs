@@ -1,8 +1,13 @@
 //! What became of files that are gone.
+//!
+//! Walking the history costs more than all the rest of a check, so its answers for HEAD are kept.
 
 use std::collections::{BTreeSet, HashMap};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Change, CommitId, Repo, Snapshot};
+use crate::error::Result;
 
 /// A file that was renamed more often than this is reported as gone.
 const MAX_RENAMES: usize = 16;
@@ -12,6 +17,9 @@ const MAX_COMMITS: usize = 2000;
 
 /// With more paths than this, it is cheaper to have git list every deletion than to match each.
 const MAX_PATHSPECS: usize = 200;
+
+/// The cache that holds a [`Past`].
+const PAST: &str = "departures";
 
 /// The new name of each file that a change took away, or `None` if it was deleted.
 type Departures = HashMap<String, Option<String>>;
@@ -24,60 +32,122 @@ pub struct Fate {
     pub moved_to: Option<String>,
 }
 
+/// How a path ceased to exist.
+#[derive(Clone, Deserialize, Serialize)]
+struct Departure {
+    /// The last commit that had it, unless that is HEAD.
+    last_seen: Option<String>,
+    renamed_to: Option<String>,
+}
+
+/// What one commit's history says of the paths that were asked about.
+#[derive(Default, Deserialize, Serialize)]
+struct Past {
+    head: String,
+    project: String,
+    departures: HashMap<String, Option<Departure>>,
+}
+
 impl Repo {
-    /// The fate of each of `paths` that git once had. `pending` leads from HEAD to the files in
-    /// which `exists` looks.
+    /// The fate of each of `paths` that git once had. `pending` gives the changes that lead from
+    /// HEAD to the files in which `exists` looks.
     pub fn fates(
         &self,
         paths: &BTreeSet<&str>,
-        pending: &[Change],
+        pending: impl Fn() -> Result<Vec<Change>>,
         exists: impl Fn(&str) -> bool,
-    ) -> HashMap<String, Fate> {
-        let pending = (None, departures(pending));
-        let mut commits = HashMap::new();
+    ) -> Result<HashMap<String, Fate>> {
         let mut fates = HashMap::new();
+        let Some(head) = self.head() else {
+            return Ok(fates);
+        };
+        let mut past = self.past(&head);
+        let known = past.departures.len();
+        let mut uncommitted = None;
         // Each path, with the latest name that it is known to have had.
         let mut trails: Vec<_> = paths.iter().map(|&path| (path, path.to_owned())).collect();
         for _ in 0..MAX_RENAMES {
-            let committed = trails
-                .iter()
-                .map(|(_, name)| name.as_str())
-                .filter(|name| !pending.1.contains_key(*name));
-            let deleted_in = self.deletions(&committed.collect::<Vec<_>>());
+            let names = trails.iter().map(|(_, name)| name.as_str());
+            let (in_head, unknown): (Vec<_>, Vec<_>) = names
+                .filter(|name| !past.departures.contains_key(*name))
+                .partition(|name| self.object_id(&head, name).is_some());
+            if !in_head.is_empty() && uncommitted.is_none() {
+                uncommitted = Some(departures(&pending()?));
+            }
+            past.departures.extend(self.look_up(&unknown));
             trails.retain_mut(|(path, name)| {
-                let (parent, departures) = match deleted_in.get(name) {
-                    _ if pending.1.contains_key(name) => &pending,
-                    Some(commit) => commits
-                        .entry(commit.clone())
-                        .or_insert_with(|| self.departures_in(commit)),
-                    None => return false,
-                };
-                let fate = fates.entry((*path).to_owned()).or_insert_with(|| Fate {
-                    last_seen: parent.clone(),
-                    moved_to: None,
+                let departure = past.departures.get(name).cloned().unwrap_or_else(|| {
+                    let renamed_to = uncommitted.as_ref()?.get(name)?.clone();
+                    Some(Departure {
+                        last_seen: None,
+                        renamed_to,
+                    })
                 });
-                let Some(Some(next)) = departures.get(name) else {
+                let Some(Departure {
+                    last_seen,
+                    renamed_to,
+                }) = departure
+                else {
                     return false;
                 };
-                fate.moved_to = exists(next).then(|| next.clone());
-                name.clone_from(next);
+                let fate = fates.entry((*path).to_owned()).or_insert(Fate {
+                    last_seen: last_seen.map(CommitId),
+                    moved_to: None,
+                });
+                let Some(next) = renamed_to else {
+                    return false;
+                };
+                fate.moved_to = exists(&next).then(|| next.clone());
+                *name = next;
                 fate.moved_to.is_none()
             });
         }
-        fates
+        // Deepening a clone changes its history and not its HEAD.
+        if past.departures.len() > known && !self.is_shallow() {
+            self.remember(PAST, &serde_json::to_string(&past).unwrap_or_default());
+        }
+        Ok(fates)
+    }
+
+    fn past(&self, head: &CommitId) -> Past {
+        let kept = serde_json::from_str(&self.recall(PAST)).ok();
+        kept.filter(|past: &Past| past.head == head.0 && past.project == self.prefix)
+            .unwrap_or_else(|| Past {
+                head: head.0.clone(),
+                project: self.prefix.clone(),
+                departures: HashMap::new(),
+            })
+    }
+
+    /// The latest departure of each path, if it had one. Empty if git cannot tell.
+    fn look_up(&self, paths: &[&str]) -> Vec<(String, Option<Departure>)> {
+        let Ok(deleted_in) = self.deletions(paths) else {
+            return Vec::new();
+        };
+        let mut commits = HashMap::new();
+        let departure = |&path: &&str| {
+            let departure = deleted_in.get(path).map(|commit| {
+                let (parent, departures) = commits
+                    .entry(commit)
+                    .or_insert_with(|| self.departures_in(commit));
+                Departure {
+                    last_seen: parent.clone().map(|parent| parent.0),
+                    renamed_to: departures.get(path).cloned().flatten(),
+                }
+            });
+            (path.to_owned(), departure)
+        };
+        paths.iter().map(departure).collect()
     }
 
     /// The latest commit that took each path away. Rename detection would be far slower here.
-    fn deletions(&self, paths: &[&str]) -> HashMap<String, String> {
+    fn deletions(&self, paths: &[&str]) -> Result<HashMap<String, String>> {
         let mut deletions = HashMap::new();
         if paths.is_empty() {
-            return deletions;
+            return Ok(deletions);
         }
         let newest = format!("--max-count={MAX_COMMITS}");
-        let commits = self
-            .git(["rev-list", &newest, "HEAD", "--"])
-            .bytes()
-            .unwrap_or_default();
+        let commits = self.git(["rev-list", &newest, "HEAD", "--"]).bytes()?;
         let names = paths
             .iter()
             .filter(|_| paths.len() <= MAX_PATHSPECS)
@@ -91,12 +161,7 @@ impl Repo {
             "--diff-filter=D",
             "--name-status",
         ]);
-        let mut fields = list
-            .paths(names)
-            .input(commits)
-            .fields()
-            .unwrap_or_default()
-            .into_iter();
+        let mut fields = list.paths(names).input(commits).fields()?.into_iter();
         let mut commit = String::new();
         while let Some(field) = fields.next() {
             if field != "D" {
@@ -105,7 +170,7 @@ impl Repo {
                 deletions.entry(path).or_insert_with(|| commit.clone());
             }
         }
-        deletions
+        Ok(deletions)
     }
 
     /// A commit's parent, and what the commit took away from it.

@@ -8,6 +8,7 @@ mod glob;
 mod home;
 mod id;
 mod item;
+mod parallel;
 pub mod provenance;
 mod read;
 mod revisions;

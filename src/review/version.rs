@@ -1,8 +1,8 @@
 //! The project's files as they are on disk, in the index or in a commit, behind one interface.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::OnceLock;
 
 use super::home::{Format, Home, PROGRESS, below, is_document};
 use crate::encoding;
@@ -18,7 +18,7 @@ pub struct Version<'a> {
     /// `None` for the disk, where ignored files count too: other tools ignore `.progress.md`.
     stored: Option<(&'a Repo, Snapshot)>,
     /// Every stored file, sorted. One listing costs less than one for each spec.
-    listing: OnceCell<Result<Vec<String>>>,
+    listing: OnceLock<Result<Vec<String>>>,
 }
 
 impl<'a> Version<'a> {
@@ -26,7 +26,7 @@ impl<'a> Version<'a> {
         Self {
             project,
             stored: None,
-            listing: OnceCell::new(),
+            listing: OnceLock::new(),
         }
     }
 

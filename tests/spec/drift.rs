@@ -200,3 +200,24 @@ fn the_hooks_cache_follows_the_specs_and_may_be_lost() {
     std::fs::write(cache.path(), b"\xFF damaged").unwrap();
     assert_eq!(checked(), 1);
 }
+
+#[test]
+fn what_history_said_is_not_trusted_past_its_commit() {
+    let sandbox = Sandbox::repo();
+    sandbox.write("src/a.py", "LIMIT = 10\n");
+    sandbox.write("specs/a/design.md", "Reuse `src/a.py`.\n");
+    sandbox.commit_all("Plan");
+    sandbox.git(&["mv", "src/a.py", "src/b.py"]);
+    sandbox.commit_all("Move");
+    for _ in 0..2 {
+        sandbox.spec(&["check"]).says("renamed to `src/b.py`");
+    }
+    sandbox.git(&["mv", "src/b.py", "src/c.py"]);
+    sandbox.spec(&["check"]).says("renamed to `src/c.py`");
+    sandbox.git(&["reset", "--hard", "HEAD~"]);
+    sandbox.git(&["rm", "src/a.py"]);
+    sandbox.commit_all("Delete");
+    sandbox.spec(&["check"]).says("`src/a.py` is gone");
+    sandbox.write(".git/spec/departures", "{\"head\": ");
+    sandbox.spec(&["check"]).says("`src/a.py` is gone");
+}

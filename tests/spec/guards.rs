@@ -207,3 +207,26 @@ fn a_local_default_branch_that_lags_adds_no_specs() {
     touch_billing(&sandbox);
     assert_eq!(sandbox.findings(&["--staged"]), NONE);
 }
+
+#[test]
+fn a_spec_that_an_earlier_commit_of_the_branch_added_binds_the_hook() {
+    for file in [
+        "specs/a/.progress.md",
+        "docs/a/.progress.md",
+        ".progress.md",
+    ] {
+        let sandbox = Sandbox::repo();
+        sandbox.write("docs/a/notes.txt", "Notes\n");
+        sandbox.commit_all("Start");
+        sandbox.git(&["checkout", "-b", "topic"]);
+        sandbox.write(file, progress("**Guards:**\n\n- Leave alone: `*.py`"));
+        sandbox.commit_all("Plan");
+        sandbox.write("x.py", "X = 1\n");
+        sandbox.git(&["add", "x.py"]);
+        assert_eq!(
+            sandbox.findings(&["--staged"]),
+            ["guard-broken x.py:1"],
+            "{file}"
+        );
+    }
+}

@@ -37,7 +37,7 @@ struct Absent {
 
 impl Suspects {
     /// Unless the `whole` spec is checked, only what the change touched can be its fault.
-    pub fn gather(&mut self, context: &Context, spec: &Spec, whole: bool) -> Result<()> {
+    pub fn of(context: &Context, spec: &Spec, whole: bool) -> Result<Self> {
         let is_concerned =
             |path: &str| whole || context.work.is_some_and(|work| work.paths.contains(path));
         let mut absent = Vec::new();
@@ -63,14 +63,16 @@ impl Suspects {
             true => "archive the change".to_owned(),
             false => format!("close the spec with `spec close {}`", spec.home.argument()),
         });
-        if !facts.is_empty() || !absent.is_empty() {
-            self.0.push(OfSpec {
-                facts,
-                absent,
-                finished,
-            });
-        }
-        Ok(())
+        let is_suspect = !facts.is_empty() || !absent.is_empty();
+        Ok(Self(Vec::from_iter(is_suspect.then_some(OfSpec {
+            facts,
+            absent,
+            finished,
+        }))))
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.0.extend(other.0);
     }
 
     /// Asks git and the probes, reports what they bear out, and gives the repairs.
@@ -157,13 +159,13 @@ fn fates(context: &Context, paths: &BTreeSet<&str>) -> Result<Fates> {
         return Ok(Fates::new());
     };
     let head = repo.head_snapshot();
-    let pending = match context.work {
-        Some(work) if work.now.from == head => work.now.changes.clone(),
-        work => repo.changes(&head, work.map_or(&Snapshot::WorkTree, |work| &work.to))?,
+    let pending = || match context.work {
+        Some(work) if work.now.from == head => Ok(work.now.changes.clone()),
+        work => repo.changes(&head, work.map_or(&Snapshot::WorkTree, |work| &work.to)),
     };
-    Ok(repo.fates(paths, &pending, |path| {
+    repo.fates(paths, pending, |path| {
         context.version.has(path).unwrap_or(false)
-    }))
+    })
 }
 
 /// One finding for each file, at its first citation.

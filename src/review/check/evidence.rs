@@ -5,8 +5,6 @@
 //! since are read again. The file can be deleted at any time.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
-use std::io::Write;
 
 use super::Context;
 use super::cited::{self, Claim};
@@ -15,6 +13,7 @@ use crate::document::digest;
 use crate::error::Result;
 use crate::git::{CommitId, Repo, Snapshot};
 use crate::review::home::{Home, PROGRESS};
+use crate::review::parallel;
 use crate::review::read::Spec;
 use crate::review::version::Version;
 
@@ -50,14 +49,16 @@ pub fn touched(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
 }
 
 fn lines(context: &Context, version: &Version, homes: &BTreeSet<Home>) -> Result<String> {
-    let mut index = String::new();
-    for home in homes {
-        let vocabulary = context.vocabulary()?;
+    if homes.is_empty() {
+        return Ok(String::new());
+    }
+    let vocabulary = context.vocabulary()?;
+    let of_spec = |home: &&Home| {
         let spec = Spec::read(version, home, vocabulary);
+        let (mut index, mut seen) = (String::new(), HashSet::new());
         if !spec.is_active() {
-            continue;
+            return index;
         }
-        let mut seen = HashSet::new();
         for cited in cited::paths(&spec, &vocabulary.words) {
             let sign = if cited.claim == Claim::Fact {
                 FACT
@@ -68,8 +69,9 @@ fn lines(context: &Context, version: &Version, homes: &BTreeSet<Home>) -> Result
                 index += &format!("{sign}{}\t{}\n", cited.path, cited.document.path);
             }
         }
-    }
-    Ok(index)
+        index
+    };
+    Ok(parallel::map(&Vec::from_iter(homes), of_spec).concat())
 }
 
 /// The index of a commit's specs. Its file opens with what it was read with, the state of the
@@ -92,8 +94,7 @@ fn cached(context: &Context, repo: &Repo, commit: &CommitId) -> Result<String> {
         .collect();
     let state = state.join(" ");
     let name = format!("evidence-{}", digest(&project.root.to_string_lossy()));
-    let path = repo.git_dir().join("spec").join(name);
-    let stored = fs::read_to_string(&path).unwrap_or_default();
+    let stored = repo.recall(&name);
     let version = Version::at(project, repo, &Snapshot::Commit(commit.clone()));
     let updated = match stored.splitn(4, '\n').collect::<Vec<_>>()[..] {
         [by, of, _, index] if by == reader && of == state => return Ok(index.to_owned()),
@@ -103,8 +104,7 @@ fn cached(context: &Context, repo: &Repo, commit: &CommitId) -> Result<String> {
         _ => None,
     };
     let index = updated.map_or_else(|| lines(context, &version, &version.homes()?), Ok)?;
-    // Without it the next run is only slower.
-    let _ = store(&path, &format!("{reader}\n{state}\n{commit}\n{index}"));
+    repo.remember(&name, &format!("{reader}\n{state}\n{commit}\n{index}"));
     Ok(index)
 }
 
@@ -135,14 +135,4 @@ fn update(
         .filter(is_kept)
         .collect::<String>()
         + &lines(context, version, &changed)?)
-}
-
-/// In one step, since a part of an index would read as a whole one.
-fn store(path: &std::path::Path, text: &str) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path)?;
-    Ok(())
 }

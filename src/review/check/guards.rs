@@ -220,7 +220,7 @@ fn new_dependencies(edits: &[Edit], binding: &Binding) -> Result<Vec<Finding>> {
 /// Tests may come in a later commit, so this looks at the whole branch and lets the hook pass.
 fn tests_required(context: &Context, work: &Work, binding: &Binding) -> Result<Option<Finding>> {
     let codebase = context.codebase()?;
-    let edits = Edit::all(context, work, std::slice::from_ref(work.whole()));
+    let edits = Edit::all(context, work, std::slice::from_ref(work.whole()?));
     let kept: Vec<_> = edits
         .iter()
         .filter(|edit| edit.change.new_path().is_some())

@@ -1,6 +1,6 @@
 //! Checks specs: each by itself, against the code that it cites, and against a change.
 //!
-//! Specs are read one at a time and let go. What costs a walk or a git process, such as probing
+//! Each spec is read, checked and let go. What costs a walk or a git process, such as probing
 //! for facts, is only noted meanwhile and then done once for all of them.
 
 mod cited;
@@ -17,11 +17,13 @@ mod structure;
 mod wording;
 mod work;
 
-use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
+use super::home::Home;
+use super::parallel;
 use super::read::{Document, Spec};
 use super::version::Version;
 use super::vocabulary::Vocabulary;
@@ -104,39 +106,33 @@ fn run(
             Version::at(project, work.repo, &work.to)
         }),
         work: work.as_ref(),
-        vocabulary: OnceCell::new(),
-        codebase: OnceCell::new(),
+        vocabulary: OnceLock::new(),
+        codebase: OnceLock::new(),
     };
     let mut report = Report::default();
     report
         .warnings
         .extend(work.iter().filter_map(|work| work.warning.clone()));
-    let mut drift = drift::Suspects::default();
-    let mut guards = Vec::new();
-    for (home, interest) in scope::select(&context, request, &mut report.findings)? {
-        let mut spec = Spec::read(&context.version, &home, context.vocabulary()?);
-        if interest.binds {
-            let found = guards::of(&context, &mut spec)?;
-            report
-                .binding
-                .extend((!found.is_empty()).then(|| home.name().to_owned()));
-            guards.extend(found);
-        }
-        report.checked += usize::from(spec.exists());
-        let mut notes = Notes(&mut report.findings);
-        if interest.binds || interest.whole {
-            structure::legibility(&spec, &mut notes);
-        }
-        if interest.whole {
-            lint(&spec, context.vocabulary()?, &mut notes);
-        }
-        if spec.is_active() {
-            drift.gather(&context, &spec, interest.whole)?;
-        } else if interest.named {
-            report.warnings.push(format!(
-                "{} is closed, so it has no drift and its guards bind nothing",
-                home.name()
-            ));
+    let selected = Vec::from_iter(scope::select(&context, request, &mut report.findings)?);
+    let outcomes = parallel::map(&selected, |(home, interest)| {
+        examine(&context, home, *interest)
+    });
+    let (mut drift, mut guards) = (drift::Suspects::default(), Vec::new());
+    for ((home, interest), outcome) in selected.iter().zip(outcomes) {
+        let outcome = outcome?;
+        let name = home.name();
+        report.checked += usize::from(outcome.exists);
+        report.findings.extend(outcome.findings);
+        report
+            .binding
+            .extend((!outcome.guards.is_empty()).then(|| name.to_owned()));
+        guards.extend(outcome.guards);
+        match outcome.drift {
+            Some(suspects) => drift.join(suspects),
+            None if interest.named => report.warnings.push(format!(
+                "{name} is closed, so it has no drift and its guards bind nothing"
+            )),
+            None => {}
         }
     }
     let repairs = drift.confirm(&context, &mut report.findings)?;
@@ -147,6 +143,36 @@ fn run(
     }
     grade(&mut report.findings, project, request.staged);
     Ok((report, repairs))
+}
+
+/// What is kept of one spec.
+#[derive(Default)]
+struct Outcome {
+    exists: bool,
+    findings: Vec<Finding>,
+    guards: Vec<guards::Binding>,
+    /// `None` for a closed spec.
+    drift: Option<drift::Suspects>,
+}
+
+fn examine(context: &Context, home: &Home, interest: scope::Interest) -> Result<Outcome> {
+    let mut spec = Spec::read(&context.version, home, context.vocabulary()?);
+    let mut outcome = Outcome::default();
+    if interest.binds {
+        outcome.guards = guards::of(context, &mut spec)?;
+    }
+    outcome.exists = spec.exists();
+    let mut notes = Notes(&mut outcome.findings);
+    if interest.binds || interest.whole {
+        structure::legibility(&spec, &mut notes);
+    }
+    if interest.whole {
+        lint(&spec, context.vocabulary()?, &mut notes);
+    }
+    if spec.is_active() {
+        outcome.drift = Some(drift::Suspects::of(context, &spec, interest.whole)?);
+    }
+    Ok(outcome)
 }
 
 fn lint(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
@@ -199,8 +225,8 @@ struct Context<'a> {
     /// The files that are checked.
     version: Version<'a>,
     work: Option<&'a Work<'a>>,
-    vocabulary: OnceCell<Result<Vocabulary>>,
-    codebase: OnceCell<Result<Codebase>>,
+    vocabulary: OnceLock<Result<Vocabulary>>,
+    codebase: OnceLock<Result<Codebase>>,
 }
 
 impl Context<'_> {

@@ -73,8 +73,8 @@ fn changed(context: &Context, work: &Work) -> Result<BTreeMap<Home, Interest>> {
         selected.entry(home).or_default();
     }
     if let Branch::Other { name, forked } = &work.branch {
-        let added = if *forked {
-            added(context, work)
+        let added = if *forked && work.may_add_specs(context.project) {
+            added(context, work)?
         } else {
             BTreeSet::new()
         };
@@ -89,32 +89,42 @@ fn changed(context: &Context, work: &Work) -> Result<BTreeMap<Home, Interest>> {
 }
 
 /// The specs that the branch adds. One that it only moves is an older spec.
-fn added(context: &Context, work: &Work) -> BTreeSet<Home> {
+fn added(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
+    let whole = work.whole()?;
+    let is_new = |path: &str| match &whole.from {
+        Snapshot::Commit(fork) => work.repo.object_id(fork, path).is_none(),
+        _ => true,
+    };
     let (mut added, mut moved) = (BTreeSet::new(), HashSet::new());
-    for change in &work.whole().changes {
+    for change in &whole.changes {
         let Some(home) = Home::of(context.project, &change.path) else {
             continue;
         };
-        let own_file = home.format == Format::Loose || change.path == PROGRESS;
-        let is_new = |path: &str| !matches!(&work.whole().from, Snapshot::Commit(fork) if work.repo.object_id(fork, path).is_some());
+        // Where the folder holds other things too, it is the progress file that is new.
+        let starts_spec = || match &home {
+            _ if change.path == PROGRESS => true,
+            root if *root == Home::of_root(context.project) => false,
+            Home {
+                format: Format::Loose,
+                ..
+            } if change.path.ends_with(PROGRESS) => true,
+            other => is_new(&other.folder),
+        };
+        let left_no_spec = |from: &str| {
+            Home::of(context.project, from).is_some_and(|old| !context.version.is_spec(&old))
+        };
         match &change.kind {
-            ChangeKind::Renamed { from }
-                if Home::of(context.project, from)
-                    .is_some_and(|old| !context.version.is_spec(&old)) =>
-            {
+            ChangeKind::Renamed { from } if left_no_spec(from) => {
                 moved.insert(home.folder);
             }
-            ChangeKind::Added | ChangeKind::Renamed { .. }
-                if (own_file && change.path.ends_with(PROGRESS))
-                    || is_new(&home.folder) && home != Home::of_root(context.project) =>
-            {
+            ChangeKind::Added | ChangeKind::Renamed { .. } if starts_spec() => {
                 added.insert(home);
             }
             _ => {}
         }
     }
     added.retain(|home| !moved.contains(&home.folder));
-    added
+    Ok(added)
 }
 
 /// The spec that the branch is named after. Its name is tried as a path, which spares the hook

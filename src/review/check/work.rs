@@ -1,19 +1,24 @@
 //! The change that `--base` or `--staged` puts up for checking, and the branch that it is part of.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use super::Request;
-use crate::error::Result;
-use crate::git::{Change, Repo, Snapshot};
+use crate::error::{Error, Result};
+use crate::git::{Change, CommitId, Repo, Snapshot};
+use crate::review::home::Home;
 use crate::review::revisions::{fork_from, fork_from_default};
+use crate::workspace::Project;
 
 pub struct Work<'a> {
     pub repo: &'a Repo,
     pub to: Snapshot,
     /// What is being checked now: one commit in the hook, and with `--base` the whole branch.
     pub now: Step,
-    /// The whole branch, where that is more than `now`.
-    earlier: Option<Step>,
+    /// Where the branch starts, if that is before `now`.
+    fork: Option<CommitId>,
+    /// The changes since `fork`, which most commits never need.
+    since_fork: OnceLock<Result<Step>>,
     pub branch: Branch,
     pub warning: Option<String>,
     /// Every name that `now` touches.
@@ -43,38 +48,20 @@ impl<'a> Work<'a> {
             (false, Some(_)) => Snapshot::WorkTree,
             (false, None) => return Ok(None),
         };
-        let step = |from: Snapshot| {
-            Ok(Step {
-                changes: repo.changes(&from, &to)?,
-                from,
-            })
-        };
-        let (now, (branch, earlier, warning)) = match &request.base {
+        let (now, (branch, fork, warning)) = match &request.base {
             Some(base) => {
-                let now = step(Snapshot::Commit(fork_from(repo, base)?))?;
-                (
-                    now,
-                    (
-                        branch(repo, request, &repo.default_branch(), true),
-                        None,
-                        None,
-                    ),
-                )
+                let now = Step::new(repo, fork_from(repo, base)?, &to)?;
+                let branch = branch(repo, request, &repo.default_branch(), true);
+                (now, (branch, None, None))
             }
             // The hook's time is mostly git's, so the rest is found out while git runs.
             None => std::thread::scope(|scope| {
                 let staged = scope.spawn(|| repo.staged_changes());
-                let rest = whole_branch(repo, request, step);
+                let (from, rest) = (repo.head_snapshot(), whole_branch(repo, request));
                 let changes = staged
                     .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                Ok((
-                    Step {
-                        from: repo.head_snapshot(),
-                        changes,
-                    },
-                    rest?,
-                ))
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                changes.map(|changes| (Step { from, changes }, rest))
             })?,
         };
         let paths = now
@@ -87,66 +74,87 @@ impl<'a> Work<'a> {
             repo,
             to,
             now,
-            earlier,
+            fork,
+            since_fork: OnceLock::new(),
             branch,
             warning,
             paths,
         }))
     }
 
-    pub fn whole(&self) -> &Step {
-        self.earlier.as_ref().unwrap_or(&self.now)
+    /// The whole branch.
+    pub fn whole(&self) -> Result<&Step> {
+        let Some(fork) = &self.fork else {
+            return Ok(&self.now);
+        };
+        let step = self
+            .since_fork
+            .get_or_init(|| Step::new(self.repo, fork.clone(), &self.to));
+        step.as_ref().map_err(Error::clone)
+    }
+
+    /// `false` where it is certain, and cheap to tell, that the branch writes to no spec.
+    pub fn may_add_specs(&self, project: &Project) -> bool {
+        let in_spec = |path: &str| Home::of(project, path).is_some();
+        self.paths.iter().any(|path| in_spec(path))
+            || match (&self.fork, &self.now.from) {
+                (Some(fork), Snapshot::Commit(head)) => {
+                    self.repo.writes_any(fork, head, in_spec).unwrap_or(true)
+                }
+                _ => false,
+            }
     }
 
     /// The versions against which something must be new to be this change's doing. Undoing an
     /// earlier commit of the branch is not, and neither is what a merge brings in.
     pub fn baselines(&self) -> Result<Vec<Step>> {
-        let mut steps: Vec<_> = [&self.now]
-            .into_iter()
-            .chain(&self.earlier)
-            .cloned()
-            .collect();
+        let mut steps = vec![self.now.clone()];
+        if self.fork.is_some() {
+            steps.push(self.whole()?.clone());
+        }
         if self.to == Snapshot::Index && self.repo.has_reference("MERGE_HEAD") {
-            let from = Snapshot::Commit(self.repo.resolve("MERGE_HEAD")?);
-            steps.push(Step {
-                changes: self.repo.changes(&from, &self.to)?,
-                from,
-            });
+            steps.push(Step::new(
+                self.repo,
+                self.repo.resolve("MERGE_HEAD")?,
+                &self.to,
+            )?);
         }
         Ok(steps)
     }
 }
 
-fn whole_branch(
-    repo: &Repo,
-    request: &Request,
-    step: impl Fn(Snapshot) -> Result<Step>,
-) -> Result<(Branch, Option<Step>, Option<String>)> {
+impl Step {
+    fn new(repo: &Repo, from: CommitId, to: &Snapshot) -> Result<Self> {
+        let from = Snapshot::Commit(from);
+        let changes = repo.changes(&from, to)?;
+        Ok(Self { from, changes })
+    }
+}
+
+/// The branch, where it starts if that is before HEAD, and a warning if that cannot be found.
+fn whole_branch(repo: &Repo, request: &Request) -> (Branch, Option<CommitId>, Option<String>) {
     let default = repo.default_branch();
     let unforked = branch(repo, request, &default, false);
-    let Some(name) = default
-        .as_ref()
-        .filter(|_| unforked != Branch::Default && repo.head().is_some())
+    let (Some(name), Some(head), Branch::Other { name: own, .. }) =
+        (&default, repo.head(), &unforked)
     else {
-        return Ok((unforked, None, None));
+        return (unforked, None, None);
     };
-    match fork_from_default(repo, name).map(Snapshot::Commit) {
+    match fork_from_default(repo, name) {
         Ok(fork) => {
-            let earlier = (fork != repo.head_snapshot())
-                .then(|| step(fork))
-                .transpose()?;
-            Ok((branch(repo, request, &default, true), earlier, None))
+            let forked = Branch::Other {
+                name: own.clone(),
+                forked: true,
+            };
+            (forked, (fork != head).then_some(fork), None)
         }
         // A shallow clone must still be able to commit.
         Err(cause) => {
             let hint = cause.hint.as_deref().unwrap_or_default();
-            Ok((
-                unforked,
-                None,
-                Some(format!(
-                    "the guards of specs that this branch adds are not checked: {cause}. {hint}"
-                )),
-            ))
+            let warning = format!(
+                "the guards of specs that this branch adds are not checked: {cause}. {hint}"
+            );
+            (unforked, None, Some(warning))
         }
     }
 }

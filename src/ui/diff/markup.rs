@@ -41,7 +41,11 @@ impl Line {
     }
 
     pub fn runs(&mut self, runs: &[(Mark, String)]) -> &mut Self {
-        for (mark, text) in runs {
+        for (index, (mark, text)) in runs.iter().enumerate() {
+            // An old 10 and a new 20 must not read as 1020.
+            if *mark == Mark::Added && index > 0 && runs[index - 1].0 == Mark::Removed {
+                self.text(" ");
+            }
             match mark {
                 Mark::Same => self.text(text),
                 Mark::Removed => self.tag("<del>").text(text).tag("</del>"),
