@@ -23,7 +23,12 @@ const SHORTENINGS: [fn(&mut Value); 8] = [
         let is_settled = |row: &&mut Value| row["status"] == "settled";
         (rows(all, "canvas").filter(is_settled)).for_each(|row| cut_all(row, 100));
     },
-    |all| keep_first(all, "open_topics", 6),
+    |all| {
+        keep_first(all, "open_topics", 6);
+        all.get_mut("rejected")
+            .into_iter()
+            .for_each(|it| cut_all(it, 400));
+    },
     |all| {
         keep_first(all, "code", 2);
         rows(all, "asked_so_far").for_each(|row| cut_all(row, 100));

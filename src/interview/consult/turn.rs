@@ -103,11 +103,11 @@ impl<'a> Dialogue<'a> {
         let probed = self.decision_mut(&held.id).cloned().filter(may_probe);
         let board = Board::new(self.earlier_questions(&canvas), canvas, probed);
         let mut briefing = self.briefing(&board.canvas)?;
-        board.describe(&mut briefing, self.memory.researched.as_slice());
         let last = self.memory.trail.last().cloned().unwrap_or_default();
         let last = self.decision_mut(&last).map(|it| row(&board.canvas, it));
         briefing.set("last_reply", last);
         briefing.set("questions_left", max - count);
+        board.describe(&mut briefing, &self.memory.researched);
         let check = |reply, review: &mut Review| board.check(reply, review);
         let Some((updates, next)) = self.exchange(Task::Ask, briefing, check)? else {
             return self.catalog_turn(held);
@@ -244,16 +244,21 @@ impl<'a> Board<'a> {
             }
             let prompt = (self.canvas).question(pack, topic, researched.contains(&pack.id));
             let option = |choice: &Choice| json!({"id": choice.id, "label": choice.label});
-            row["usual_question"] = json!(prompt.text);
+            // In the shape of a reply, so that a weak model that only copies still asks well.
+            let text = self.canvas.text(pack, &topic.question);
+            let why = topic.why.as_ref().map(|why| self.canvas.text(pack, why));
+            row["text"] = json!(text);
             row["options"] = prompt.choices().iter().map(option).collect();
+            row["recommendation"] = json!(prompt.text.strip_prefix(&text).map(str::trim));
+            row["why_it_matters"] = json!(why);
             now.push(row);
         }
         briefing.set("asked_so_far", &self.earlier);
-        briefing.set("later_topics", later);
-        briefing.set("open_topics", now);
         briefing.set("may_follow_up", self.probed.is_some());
         briefing.set("may_interpret", self.may_interpret());
         briefing.set("may_conclude", self.required.is_empty());
+        briefing.set("later_topics", later);
+        briefing.set("open_topics", now);
     }
 
     fn check(&self, reply: TurnReply, review: &mut Review) -> (Vec<Decision>, Move) {
@@ -326,6 +331,13 @@ impl<'a> Board<'a> {
         }
         let (asked, choices) = question.check((&id, &name), known, &self.canvas, review);
         self.check_is_new(&asked, review);
+        // The answer would be stored under the wrong topic.
+        let mut others = self.open.iter().filter(|(_, other)| other.id != id);
+        if let Some((_, other)) = others
+            .find(|(pack, it)| says_the_same(&self.canvas.text(pack, &it.question), &asked.text))
+        {
+            review.fault(format!("`text` is the question of `{}`", other.id));
+        }
         Move::Ask(asked, choices)
     }
 

@@ -64,6 +64,23 @@ fn a_waiting_question_is_never_asked_for_again() {
 }
 
 #[test]
+fn a_recorded_line_answers_the_models_question_and_renews_its_summary() {
+    let renewed = json!({"summary": "It lasts a week."});
+    let scene = Scene::new([place()].into_iter().chain(shortest()).chain([renewed]));
+    scene.talk(&[]);
+    let step = scene
+        .run(&["--json", "--record", "Place: The basket"])
+        .json();
+    assert_eq!(step["prompt"]["topic"], "Reader");
+    scene.talk(&["a"; 3]).expect(0);
+    scene.run(&["--record", "Duration: A week"]).expect(0);
+    assert!(scene.file().contains("**Summary:** It lasts a week."));
+    let subjects = scene.sandbox.git(&["log", "--format=%s"]);
+    assert!(subjects.starts_with("docs(spec): greeting goal revise\n"));
+    assert_eq!(subjects.matches("revise").count(), 1);
+}
+
+#[test]
 fn a_catalog_option_keeps_its_words_and_what_follows_from_it() {
     let scene = Scene::new([ask_reader(), place()]);
     let output = scene.talk(&["a"]).says("Staff alone");
@@ -264,6 +281,12 @@ fn every_stage_can_be_led_by_a_model() {
         for line in ["Place: First way", "approach: Banner", "greeted by name"] {
             assert!(scene.file().contains(line), "{stage}: {line}");
         }
+        let (document, line) = match stage {
+            "idea" => ("pitch", "Regulars are greeted by name."),
+            _ => (stage, "First way"),
+        };
+        let document = scene.sandbox.read(&format!("specs/greeting/{document}.md"));
+        assert!(document.contains(line), "{document}");
         let message = scene.message(0);
         assert_eq!(message["stage"], stage);
         assert_eq!(message.get("facts").is_none(), stage == "idea");

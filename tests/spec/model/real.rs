@@ -13,7 +13,7 @@ fn a_real_model_leads_a_whole_interview() {
         ..Scene::new([])
     };
     // Small enough for a context of 4,096 tokens, and patient enough for a CPU.
-    scene.set("max_request_bytes = 9000\ntimeout_seconds = 900\nmax_questions = 3");
+    scene.set("max_request_bytes = 7500\ntimeout_seconds = 900\nmax_questions = 2");
     let goal = "Add rate limiting to the login endpoint";
     let args = ["interview", "login", "--goal", goal, "--model", &model];
     let mut command = scene.sandbox.spec_command(&args);

@@ -26,6 +26,10 @@ fn a_question_that_breaks_a_rule_is_sent_back_and_never_shown() {
         (ask("Chosen approach", "Where?"), "must be a name"),
         (ask("Tone", "Where?"), "must wait for"),
         (
+            ask("Reader", "How should it sound?"),
+            "question of `goal.tone`",
+        ),
+        (
             ask("Place", "In `shop/made_up.py`?"),
             "`shop/made_up.py` does not exist",
         ),
