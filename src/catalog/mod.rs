@@ -109,12 +109,14 @@ impl Catalog {
         Some((pack, pack.plans.iter().find(|plan| plan.id == id)?))
     }
 
-    /// Words that code of the goal's kind uses, from the packs that its words switch on.
-    pub fn synonyms(&self, goal: &str) -> Vec<String> {
-        let goal = self.lexicon.goal(goal);
+    /// The packs that a goal switches on by its words alone.
+    pub fn packs_for(&self, goal: &str) -> Vec<&Pack> {
+        let wording = self.wording(Scope {
+            goal: self.lexicon.goal(goal),
+            ..Scope::default()
+        });
         self.packs()
-            .filter(|pack| pack.named_in(&goal).is_some())
-            .flat_map(|pack| pack.synonyms.clone())
+            .filter(|pack| pack.position(&wording).is_some())
             .collect()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::wording::{Condition, Names};
-use super::{Goal, Intent, Text};
+use super::{Goal, Intent, Text, Wording};
 use crate::document::Stage;
 use crate::error::Result;
 use crate::templates::Source;
@@ -186,8 +186,20 @@ impl Pack {
         Ok(pack)
     }
 
-    /// The position of the first word by which the goal switches this pack on.
-    pub fn named_in(&self, goal: &Goal) -> Option<usize> {
+    /// Whether the goal, with the facts that `wording` has, switches this pack on, and how early:
+    /// by a word of what it asks for, then by `also`, then by a word of its setting.
+    pub fn position(&self, wording: &Wording) -> Option<usize> {
+        let goal = &wording.scope.goal;
+        let also = self.also.as_ref().filter(|also| {
+            !goal.words.has_any(&self.unless) && wording.holds(&self.id, Some(also))
+        });
+        self.named_in(goal)
+            .into_iter()
+            .chain(also.map(|_| goal.head))
+            .min()
+    }
+
+    fn named_in(&self, goal: &Goal) -> Option<usize> {
         let subject = goal
             .words
             .find_any(&self.subjects)

@@ -82,11 +82,7 @@ fn goals_switch_on_their_packs_and_no_others() {
 }
 
 fn is_on(pack: &Pack, wording: &Wording) -> bool {
-    let goal = &wording.scope.goal;
-    let by_facts = pack.also.is_some()
-        && !goal.words.has_any(&pack.unless)
-        && wording.holds(&pack.id, pack.also.as_ref());
-    pack.territory.is_some() || pack.named_in(goal).is_some() || by_facts
+    pack.territory.is_some() || pack.position(wording).is_some()
 }
 
 /// Makes up goals, repositories and answers from the values that some conditions ask about.

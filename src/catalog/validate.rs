@@ -9,6 +9,7 @@ use regex::Regex;
 use super::pack::qualify;
 use super::wording::Condition;
 use super::{Answer, Catalog, Pack, Plan, Scope, Text, Topic, Wording};
+use crate::document::Approach;
 use crate::error::{Error, Result};
 
 /// A call whose arguments name a topic, an option or a signal.
@@ -85,6 +86,11 @@ impl Check<'_> {
             !topic.name.trim().is_empty() && !topic.name.contains(':'),
             here,
             format_args!("`{id}` needs a name without a colon"),
+        )?;
+        self.require(
+            !topic.name.eq_ignore_ascii_case(Approach::TOPIC),
+            here,
+            format_args!("`{id}` needs another name: the file keeps that one for the approach"),
         )?;
         self.require(
             (1..=10).contains(&topic.weight),

@@ -65,6 +65,8 @@ pub struct Scope {
     pub sightings: BTreeMap<String, Sighting>,
     /// By topic id.
     pub settled: BTreeMap<String, Settled>,
+    /// Whether the spec has a guard.
+    pub guarded: bool,
     /// The id of each stage's chosen approach.
     pub approaches: BTreeMap<Stage, String>,
     /// The ids of the packs that are on.
@@ -214,6 +216,7 @@ impl Wording {
             self.environment.add_global(name, value);
         }
         self.environment.add_global("unprompted", goal.unprompted);
+        self.environment.add_global("guarded", scope.guarded);
         self.environment.add_global("files", files);
         self.environment.add_global("packs", scope.packs.clone());
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::context::territories;
 use super::{Context, Need, facts};
-use crate::catalog::{Answer, Goal, Pack, Scope, Settled, Sighting, Text, Topic, Wording};
+use crate::catalog::{Answer, Goal, Pack, Scope, Settled, Sighting, Text, Topic, Wording, Words};
 use crate::document::{Decision, Entry, Guard, Origin, Progress, Stage};
 
 /// The key, in a stage's marker, of a pack that the user dismissed.
@@ -38,6 +38,8 @@ pub struct Canvas<'a> {
     pub wording: Wording,
     /// The packs that are on, the leading one first.
     pub packs: Vec<&'a Pack>,
+    /// That one, if the goal is about it. One that only an answer switched on does not lead.
+    pub(super) lead: Option<&'a Pack>,
 }
 
 /// Whether a hand-written label is this topic's.
@@ -67,14 +69,15 @@ impl<'a> Canvas<'a> {
             goal: goal.clone(),
             ..facts::scope(cx, progress, goal.intent)
         };
-        scope.typed = typed_answers(cx, progress)
+        let typed: Vec<_> = typed_answers(cx, progress)
             .map(|text| cx.catalog.lexicon.read(text))
             .collect();
-        let packs = if cx.stage == Stage::Idea {
-            Vec::new()
+        let (packs, named) = if cx.stage == Stage::Idea {
+            Default::default()
         } else {
-            packs_on(cx, progress, &cx.catalog.wording(scope.clone()))
+            packs_on(cx, progress, &cx.catalog.wording(scope.clone()), &typed)
         };
+        scope.typed = typed;
         scope.packs = packs.iter().map(|pack| pack.id.clone()).collect();
         let owners: Vec<_> = packs
             .iter()
@@ -86,6 +89,7 @@ impl<'a> Canvas<'a> {
             cx,
             progress: progress.clone(),
             wording: cx.catalog.wording(scope.clone()),
+            lead: packs.first().copied().filter(|_| named),
             packs,
         };
         for (pack, topic) in owners
@@ -195,6 +199,7 @@ impl<'a> Canvas<'a> {
         let offered = |answer: &&Answer| {
             self.wording.holds(&pack.id, answer.when.as_ref())
                 && (!answer.adds_dependency || self.may_add_dependency())
+                && !self.text(pack, &answer.label).is_empty()
         };
         topic.answers.iter().filter(offered).collect()
     }
@@ -264,20 +269,21 @@ fn typed_answers<'p>(cx: Context<'p>, progress: &'p Progress) -> impl Iterator<I
         .map(|decision| decision.answer.as_str())
 }
 
-/// In the order in which the goal names them, then those that facts or answers switched on.
-fn packs_on<'a>(cx: Context<'a>, progress: &Progress, wording: &Wording) -> Vec<&'a Pack> {
-    let Scope { goal, typed, .. } = &*wording.scope;
+/// In the order in which the goal names them, then those that answers switched on; and whether
+/// the goal names any.
+fn packs_on<'a>(
+    cx: Context<'a>,
+    progress: &Progress,
+    wording: &Wording,
+    typed: &[Words],
+) -> (Vec<&'a Pack>, bool) {
+    let goal = &wording.scope.goal;
     let dismissed: Vec<_> = progress
         .stages
         .iter()
         .flat_map(|record| record.meta.all(DISMISSED))
         .collect();
     let position = |pack: &Pack| {
-        let by_facts = || {
-            pack.also.is_some()
-                && !goal.words.has_any(&pack.unless)
-                && wording.holds(&pack.id, pack.also.as_ref())
-        };
         let in_use = || {
             progress.decisions().any(|decision| {
                 decision
@@ -288,8 +294,7 @@ fn packs_on<'a>(cx: Context<'a>, progress: &Progress, wording: &Wording) -> Vec<
             })
         };
         let by_answers = || in_use() || typed.iter().any(|words| words.has_any(&pack.triggers));
-        pack.named_in(goal)
-            .or_else(|| by_facts().then_some(usize::MAX - 1))
+        pack.position(wording)
             .or_else(|| by_answers().then_some(usize::MAX))
     };
     let suitable = cx.catalog.packs().filter(|pack| {
@@ -300,7 +305,10 @@ fn packs_on<'a>(cx: Context<'a>, progress: &Progress, wording: &Wording) -> Vec<
         .filter_map(|pack| Some((position(pack)?, pack)))
         .collect();
     packs.sort_by_key(|(position, _)| *position);
-    packs.into_iter().map(|(_, pack)| pack).collect()
+    let named = packs
+        .first()
+        .is_some_and(|(position, _)| *position < usize::MAX);
+    (packs.into_iter().map(|(_, pack)| pack).collect(), named)
 }
 
 fn sightings(

@@ -5,7 +5,7 @@ use super::dialogue::{Dialogue, Next, Step};
 use super::facts::{CORRECTED, DROPPED};
 use super::infer::{FROM, GOAL};
 use super::note::Brief;
-use super::propose::approach_id;
+use super::propose::{approach_id, approach_stage};
 use super::{Choice, Need, Prompt, Purpose, ReadAs, Reply};
 use crate::catalog::Words;
 use crate::document::{
@@ -190,7 +190,11 @@ impl Dialogue<'_> {
             } else {
                 self.add_line(topic, answer, true)?
             };
-            return self.examine(&id, typed);
+            return if approach_stage(&id).is_some() {
+                Ok(Next::Advance)
+            } else {
+                self.examine(&id, typed)
+            };
         };
         match self.reopen(&key)? {
             Next::Ask(prompt) if !rest.trim().is_empty() => {

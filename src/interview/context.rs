@@ -117,10 +117,13 @@ pub(super) fn territories<'a>(
 /// All that a stage is likely to need, so that one walk of the repository is enough.
 pub fn first_query(catalog: &Catalog, progress: &Progress, stage: Stage) -> Query {
     let text = progress.goal.clone().unwrap_or_default();
-    let goal = catalog.lexicon.goal(&text);
-    let packs = catalog
-        .packs()
-        .filter(|pack| pack.named_in(&goal).is_some())
+    let named = catalog.packs_for(&text);
+    let synonyms = named
+        .iter()
+        .flat_map(|pack| pack.synonyms.clone())
+        .collect();
+    let packs = named
+        .into_iter()
         .chain(territories(catalog, progress, stage));
     let mut searches: Vec<_> = packs
         .flat_map(Pack::searches)
@@ -130,7 +133,7 @@ pub fn first_query(catalog: &Catalog, progress: &Progress, stage: Stage) -> Quer
     searches.dedup();
     Query {
         facts: true,
-        synonyms: catalog.synonyms(&text),
+        synonyms,
         goal: Some(text),
         limit: RANKED_FILES,
         searches,

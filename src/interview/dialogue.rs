@@ -306,6 +306,9 @@ impl<'a> Dialogue<'a> {
         }
         if self.marker() == Marker::Understand {
             self.record_facts(&canvas);
+            if let Some(prompt) = self.guards_in_goal()? {
+                return Ok(prompt);
+            }
             if let Some(prompt) = self.next_question(&canvas) {
                 return Ok(prompt);
             }

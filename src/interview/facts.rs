@@ -144,6 +144,10 @@ pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
     Scope {
         facts,
         files,
+        guarded: progress
+            .stages
+            .iter()
+            .any(|record| !record.guards.is_empty()),
         approaches: progress
             .stages
             .iter()

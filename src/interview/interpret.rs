@@ -1,17 +1,28 @@
 //! Where more is read into a user's words than they say, asks whether that is right first.
 
 use super::dialogue::{Dialogue, Next, Step};
-use super::infer::FROM;
+use super::infer::{FROM, GOAL};
 use super::note::Brief;
 use super::{Canvas, Choice, Need, Prompt, Purpose, Reply};
 use crate::catalog::{Answer, Pack, Topic, Words, list};
-use crate::document::{Decision, Guard};
+use crate::document::{Decision, Guard, Origin, Stage};
+
+/// Among what has been looked into, the goal's own guards.
+const READ_GOAL: &str = "@goal";
 
 /// One thing read into the words.
 enum Reading<'a> {
     /// They choose this option, of their own topic or of another.
     Option(&'a Pack, &'a Topic, &'a Answer),
     Guard(Guard),
+}
+
+fn read_back(typed: &str, readings: &[String]) -> String {
+    format!(
+        "I read \"{}\" as {}. Is that right?",
+        Brief(typed),
+        list(readings)
+    )
 }
 
 impl Prompt {
@@ -57,17 +68,54 @@ impl<'a> Dialogue<'a> {
             .decision_mut(id)
             .map(|decision| decision.topic.clone())
             .unwrap_or_default();
-        let text = format!(
-            "I read \"{}\" as {}. Is that right?",
-            Brief(typed),
-            list(&said)
-        );
+        let text = read_back(typed, &said);
         Ok(Prompt::interpretation(id, &topic, text, about).into())
+    }
+
+    /// Reads back the guards that a goal, or the reason given with a pick, implies.
+    pub(super) fn guards_implied(
+        &self,
+        id: &str,
+        topic: &str,
+        reason: &str,
+    ) -> Result<Option<Prompt>, Need> {
+        let guards: Vec<_> = self
+            .guards_in(reason.trim_start_matches("but "))?
+            .iter()
+            .map(Guard::to_string)
+            .collect();
+        let said: Vec<_> = guards
+            .iter()
+            .map(|guard| format!("the guard \"{guard}\""))
+            .collect();
+        let prompt = || Prompt::interpretation(id, topic, read_back(reason, &said), guards);
+        Ok((!said.is_empty()).then(prompt))
+    }
+
+    /// Asked once, before the first question.
+    pub(super) fn guards_in_goal(&mut self) -> Result<Option<Prompt>, Need> {
+        let is_start = self.progress.stages.len() == 1 && self.memory.trail.is_empty();
+        if !is_start
+            || self.cx.stage == Stage::Idea
+            || self.memory.researched.iter().any(|done| done == READ_GOAL)
+        {
+            return Ok(None);
+        }
+        let prompt = self.guards_implied(
+            GOAL,
+            "Goal",
+            self.progress.goal.as_deref().unwrap_or_default(),
+        )?;
+        self.memory
+            .researched
+            .extend(prompt.is_some().then(|| READ_GOAL.to_owned()));
+        Ok(prompt)
     }
 
     pub(super) fn on_interpretation(&mut self, prompt: Prompt, reply: Reply) -> Step {
         let typed = self
             .decision_mut(&prompt.id)
+            .filter(|decision| decision.origin != Origin::Picked)
             .map(|decision| decision.answer.clone())
             .unwrap_or_default();
         let meant = Prompt::new(

@@ -49,12 +49,7 @@ impl<'a> Canvas<'a> {
             }
             plans
         };
-        // A pack that only an answer switched on says little about how to build the whole.
-        let leading = self
-            .packs
-            .first()
-            .filter(|pack| pack.named_in(&self.scope().goal).is_some() || pack.also.is_some());
-        let mut plans = leading.map(|pack| fitting(pack)).unwrap_or_default();
+        let mut plans = self.lead.map(fitting).unwrap_or_default();
         if plans.len() < 2 {
             plans.extend(
                 self.cx

@@ -394,6 +394,13 @@ impl Dialogue<'_> {
         answer: &str,
         replacing: bool,
     ) -> Result<String, Need> {
+        if topic.trim().eq_ignore_ascii_case(Approach::TOPIC) {
+            let id = approach_id(self.cx.stage);
+            self.record().approach = Some(Approach::new("own", answer, Origin::Typed));
+            self.recorded(Approach::TOPIC, answer);
+            self.answered(&id);
+            return Ok(id);
+        }
         let canvas = self.canvas()?;
         let mut decision = Decision {
             id: None,

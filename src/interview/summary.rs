@@ -17,7 +17,7 @@ impl Dialogue<'_> {
         let goal = Brief(goal.lines().next().unwrap_or_default()).to_string();
         let goal = goal.trim_end_matches('.');
         let opening = match &record.approach {
-            Some(own) if own.origin == Origin::Typed => {
+            Some(own) if own.origin == Origin::Typed && !own.description.is_empty() => {
                 format!("{goal}: \"{}\".", Brief(&own.description))
             }
             Some(approach) => format!("{goal}: {}.", in_sentence(&approach.name)),

@@ -35,11 +35,7 @@ impl Dialogue<'_> {
                 .owner(step)
                 .is_some_and(|owner| owner.id == pack.id)
         };
-        let named_first = pack.named_in(&canvas.scope().goal).is_some()
-            && canvas
-                .packs
-                .first()
-                .is_some_and(|first| first.id == pack.id);
+        let named_first = canvas.lead.is_some_and(|lead| lead.id == pack.id);
         let decided = pack.topics.iter().any(|topic| {
             canvas
                 .decision(topic)
@@ -194,6 +190,13 @@ impl Dialogue<'_> {
             &decision.answer,
         ));
         self.settle(decision)?;
+        if let Some(prompt) = self.guards_implied(
+            &prompt.id,
+            &prompt.topic,
+            reason.as_deref().unwrap_or_default(),
+        )? {
+            return Ok(prompt.into());
+        }
         let Some((pack, ask)) = known.and_then(|(pack, answer)| Some((pack, answer.ask.as_ref()?)))
         else {
             return Ok(Next::Advance);
