@@ -150,6 +150,9 @@ impl Generated {
             }
         }
         let wanted: Vec<Piece> = wanted.into_iter().map(|(_, piece)| piece).collect();
+        for sum in &headings {
+            self.pieces.rename(sum, &wanted, &mut new);
+        }
         for place in new {
             self.pieces.add(&wanted, place);
         }

@@ -259,6 +259,23 @@ impl Pieces {
         }
     }
 
+    /// Replaces the heading with these words, if what stands below it now belongs under a new one.
+    pub fn rename(&mut self, sum: &str, wanted: &[Piece], new: &mut Vec<usize>) {
+        let Some(at) = self.find(sum) else { return };
+        let below = &self.row[at..self.section_end(at, self.row[at].heading())];
+        let first = below.iter().find_map(|piece| piece.place);
+        let heading = first.and_then(|first| {
+            wanted[..first]
+                .iter()
+                .rposition(|piece| piece.heading().is_some())
+        });
+        if let Some(heading) = heading.filter(|heading| new.contains(heading)) {
+            self.replace(at, &wanted[heading]);
+            self.claim(at, heading);
+            new.retain(|place| *place != heading);
+        }
+    }
+
     /// Removes the heading with these words, unless something stands below it.
     pub fn drop_if_empty(&mut self, sum: &str) {
         if let Some(at) = self.find(sum)
