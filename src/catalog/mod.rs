@@ -2,6 +2,7 @@
 
 mod goal;
 mod pack;
+mod resemble;
 mod subject;
 #[cfg(test)]
 mod tests;

@@ -15,7 +15,7 @@ pub struct Words {
 pub(super) struct Word {
     /// In lower case, without apostrophes.
     pub plain: String,
-    stem: String,
+    pub stem: String,
     span: Range<usize>,
     /// Ruled out by what stands before it, as in "without a cache".
     pub negated: bool,

@@ -15,6 +15,9 @@ use crate::document::{Decision, Entry, Guard, Origin, Progress, Stage};
 /// The key, in a stage's marker, of a pack that the user dismissed.
 pub(super) const DISMISSED: &str = "off";
 
+/// The key, in a stage's marker, of a pack that the user chose.
+pub(super) const CHOSEN: &str = "on";
+
 /// The key, in a stage's marker, of the kind of goal, where the user corrected it.
 pub(super) const INTENT: &str = "intent";
 
@@ -294,7 +297,13 @@ fn packs_on<'a>(
             })
         };
         let by_answers = || in_use() || typed.iter().any(|words| words.has_any(&pack.triggers));
-        pack.position(wording)
+        let chosen = progress
+            .stages
+            .iter()
+            .any(|record| record.meta.get(CHOSEN) == Some(&pack.id));
+        chosen
+            .then_some(0)
+            .or_else(|| pack.position(wording))
             .or_else(|| by_answers().then_some(usize::MAX))
     };
     let suitable = cx.catalog.packs().filter(|pack| {

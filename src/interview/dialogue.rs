@@ -285,6 +285,7 @@ impl<'a> Dialogue<'a> {
         }
         match prompt.purpose {
             Purpose::Topic => self.on_topic(prompt, reply),
+            Purpose::Kind => self.on_kind(prompt, reply),
             Purpose::Detail => self.on_detail(prompt, reply),
             Purpose::FollowUp => self.on_follow_up(prompt, reply),
             Purpose::Interpretation => self.on_interpretation(prompt, reply),

@@ -15,6 +15,7 @@ mod follow_up;
 mod guards;
 mod infer;
 mod interpret;
+mod kind;
 mod note;
 mod prompt;
 mod propose;

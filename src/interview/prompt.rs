@@ -11,6 +11,8 @@ use crate::document::{Citation, Comment, digest};
 pub enum Purpose {
     #[default]
     Topic,
+    /// Which pack is meant.
+    Kind,
     /// A line of the user's own words, added to the decision just made.
     Detail,
     FollowUp,
@@ -174,7 +176,11 @@ impl Prompt {
             Purpose::Interpretation => "interpretation",
             Purpose::Approach => "approach",
             Purpose::Recap => "recap",
-            Purpose::Topic | Purpose::Detail | Purpose::Correction | Purpose::Place => "question",
+            Purpose::Topic
+            | Purpose::Kind
+            | Purpose::Detail
+            | Purpose::Correction
+            | Purpose::Place => "question",
         }
     }
 

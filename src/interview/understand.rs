@@ -1,10 +1,9 @@
 //! UNDERSTAND: asks a topic, and records what the reply makes of it.
 
-use super::canvas::{DISMISSED, INTENT};
 use super::dialogue::{Dialogue, Next, Step};
 use super::note::counted;
 use super::{Canvas, Choice, Need, Note, Prompt, Purpose, Reply};
-use crate::catalog::{Intent, Pack, Topic, Words};
+use crate::catalog::{Pack, Topic};
 use crate::document::{Comment, Decision, Detail, Entry, Marker, Origin};
 
 /// In the trail, the step that ended the questions early.
@@ -27,6 +26,9 @@ impl Dialogue<'_> {
         }
         if let Some(held) = self.defer_question(Prompt::default()) {
             return Some(held);
+        }
+        if let Some(prompt) = self.kind_question(canvas) {
+            return Some(prompt);
         }
         let &(pack, topic) = canvas.plan().first()?;
         let met = |step: &String| {
@@ -284,61 +286,6 @@ impl Dialogue<'_> {
             ));
         }
         Ok(Next::Advance)
-    }
-
-    /// Acts on "not about caching" or "not a bug", and tells whether the reply was that.
-    pub(super) fn dismiss(&mut self, prompt: &Prompt, typed: &str) -> Result<bool, Need> {
-        let asking = self.marker() == Marker::Understand && prompt.purpose == Purpose::Topic;
-        let Some(subject) = self
-            .cx
-            .phrasebook
-            .replies
-            .dismissed(typed)
-            .filter(|_| asking)
-        else {
-            return Ok(false);
-        };
-        let before = self.canvas()?;
-        let words = Words::split(&subject);
-        let is_meant = |pack: &&Pack| match subject.as_str() {
-            "" => pack.topics.iter().any(|topic| topic.id == prompt.id),
-            _ => [pack.title.as_str(), &pack.id]
-                .into_iter()
-                .chain(pack.title.split(" and "))
-                .chain(
-                    pack.triggers
-                        .iter()
-                        .chain(&pack.subjects)
-                        .map(String::as_str),
-                )
-                .any(|name| words.is(name)),
-        };
-        let intent = before.scope().goal.intent;
-        let (key, value) = if let Some(pack) = before.packs.iter().copied().find(is_meant) {
-            self.say(format!(
-                "No more questions about {}. `back` undoes that.",
-                crate::catalog::in_sentence(&pack.title)
-            ));
-            self.record().decisions.retain(|decision| {
-                decision.origin != Origin::Inferred
-                    || !pack
-                        .topics
-                        .iter()
-                        .any(|topic| decision.id.as_ref() == Some(&topic.id))
-            });
-            (DISMISSED, pack.id.clone())
-        } else if intent != Intent::Feature && words.is(&intent.to_string()) {
-            self.say("Taking it as a feature. `back` undoes that.");
-            (INTENT, Intent::Feature.to_string())
-        } else {
-            return Ok(false);
-        };
-        self.memory.trail.push(format!("{key}={value}"));
-        self.memory.reopen.clear();
-        self.record().meta.push(key, value);
-        let after = self.canvas()?;
-        self.forget_facts(&before, &after);
-        Ok(true)
     }
 }
 

@@ -131,11 +131,9 @@ impl<'a> Background<'a> {
 
 /// What people decided in other specs. Nobody stands behind an assumption or a dropped spec.
 fn precedents(project: &Project, own: &Spec) -> Vec<Precedent> {
-    let others = project
-        .specs()
-        .into_iter()
-        .filter(|spec| spec != own)
-        .filter_map(|spec| project.load(&spec).ok());
+    let mut specs = project.specs();
+    specs.retain(|spec| spec != own);
+    let others = project.load_all(&specs).into_iter().flatten();
     let mut precedents = Vec::new();
     for file in others.filter(|file| file.progress.status != Status::Dropped) {
         let confirmed = file

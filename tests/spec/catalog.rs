@@ -122,3 +122,28 @@ fn a_pack_that_is_on_by_mistake_is_dismissed_in_one_reply() {
         .json();
     assert_eq!(later["prompt"]["kind"], "recap");
 }
+
+#[test]
+fn a_pack_that_the_goal_only_resembles_is_offered() {
+    let sandbox = shop();
+    let pack = sandbox.read(".spec/packs/audit.toml");
+    let synonyms = "synonyms = [\"ombudsman\", \"ombudsmen\", \"subpoena\"]\ntriggers =";
+    sandbox.write(
+        ".spec/packs/audit.toml",
+        pack.replacen("triggers =", synonyms, 1),
+    );
+    let step = |reply: &[&str]| {
+        let start = [
+            "interview",
+            "x",
+            "--json",
+            "--goal",
+            "Be ready for an ombudsman subpoena",
+        ];
+        sandbox.spec(&[&start[..], reply].concat()).expect(0).json()["prompt"].take()
+    };
+    assert_eq!(step(&[])["options"][0]["label"], "Yes, ask about audit log");
+    assert_eq!(step(&["--reply", "a"])["id"], "audit.retention");
+    assert_eq!(step(&["--reply", "back"])["id"], "kind");
+    assert_eq!(step(&["--reply", "no"])["kind"], "recap");
+}
