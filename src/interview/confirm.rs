@@ -144,10 +144,7 @@ impl Dialogue<'_> {
 
     /// Reopens the item that the words name, or else keeps them as a decision of their own.
     fn amend(&mut self, prompt: Prompt, typed: &str) -> Step {
-        let (naming, rest) = typed
-            .split_once(": ")
-            .or_else(|| typed.split_once(" - "))
-            .unwrap_or((typed, ""));
+        let (naming, rest) = self.cx.phrasebook.replies.amendment(typed);
         let named = self.cx.phrasebook.replies.item_named(naming);
         let words = Words::split(&named);
         let items = self.items();

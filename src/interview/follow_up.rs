@@ -46,6 +46,18 @@ struct Form {
     asks_number: bool,
 }
 
+impl Form {
+    /// The first of its words that the text has, as typed. Endings count here: "timely" is vague,
+    /// and "time" is not.
+    fn found_in<'w>(&self, words: &'w Words) -> Option<&'w str> {
+        self.words.iter().find_map(|phrase| {
+            let typed = words.quote(words.find(phrase)?);
+            let is_same = Words::split(typed).plain().eq(Words::split(phrase).plain());
+            is_same.then_some(typed)
+        })
+    }
+}
+
 impl Probes {
     /// Whether the words waver between alternatives.
     pub fn hedges(&self, words: &Words) -> bool {
@@ -68,13 +80,17 @@ impl Canvas<'_> {
             return false;
         }
         let words = self.cx.catalog.lexicon.read(&decision.answer);
-        !probes.is_measured(&words) && probes.quality.iter().any(|form| words.has_any(&form.words))
+        !probes.is_measured(&words)
+            && probes
+                .quality
+                .iter()
+                .any(|form| form.found_in(&words).is_some())
     }
 
     /// A follow-up for each unclear part of `words`, which answer `id`.
     fn follow_ups(&self, id: &str, words: &Words) -> Vec<Prompt> {
         let probes = &self.cx.phrasebook.probes;
-        let found = |form: &Form| Some(words.quote(words.find_any(&form.words)?).to_owned());
+        let found = |form: &Form| form.found_in(words).map(str::to_owned);
         let qualities = probes
             .quality
             .iter()

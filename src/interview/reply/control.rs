@@ -24,6 +24,8 @@ pub(super) struct Controls {
     dismiss: Patterns,
     dismiss_this: Patterns,
     item: Patterns,
+    change: Patterns,
+    item_links: Vec<String>,
 }
 
 impl Controls {
@@ -104,6 +106,39 @@ impl Replies {
             return Some(String::new());
         }
         self.control.dismiss.capture(core).map(str::to_owned)
+    }
+
+    /// Splits a reply to the recap into the words that name an item, and its new answer if any.
+    pub(in crate::interview) fn amendment<'t>(&self, typed: &'t str) -> (&'t str, &'t str) {
+        let is_number = |words: &str| self.item_named(words).parse::<usize>().is_ok();
+        // "The cache should be warm" adds to the spec, and replaces no item named "cache".
+        let by_number = || {
+            let mut splits = self
+                .control
+                .item_links
+                .iter()
+                .filter_map(|link| typed.split_once(link));
+            splits.find(|(naming, _)| is_number(naming) && !is_number(typed))
+        };
+        let by_verb = || {
+            typed.split_once(" to ").filter(|(naming, _)| {
+                self.control
+                    .change
+                    .matches(self.filler.core(&plain(naming)))
+            })
+        };
+        let by_letter = || {
+            typed
+                .rsplit_once(' ')
+                .filter(|(naming, key)| key.len() == 1 && is_number(naming))
+        };
+        typed
+            .split_once(": ")
+            .or_else(|| typed.split_once(" - "))
+            .or_else(by_number)
+            .or_else(by_verb)
+            .or_else(by_letter)
+            .unwrap_or((typed, ""))
     }
 
     /// The number or topic in "change 3" or "the framework is wrong".

@@ -242,6 +242,26 @@ fn a_recap_item_is_named_among_other_words() {
     }
 }
 
+#[test]
+fn a_recap_item_can_be_given_its_new_answer_in_one_line() {
+    for (typed, parts) in [
+        ("3 should be Redis", ("3", "Redis")),
+        ("no, 3 -> Redis", ("no, 3", "Redis")),
+        ("3 b", ("3", "b")),
+        ("Change the store to Redis", ("Change the store", "Redis")),
+    ] {
+        assert_eq!(REPLIES.amendment(typed), parts);
+    }
+    for typed in [
+        "the cache should be warm",
+        "3 retries at most",
+        "no. 3",
+        "write to disk",
+    ] {
+        assert_eq!(REPLIES.amendment(typed), (typed, ""));
+    }
+}
+
 fn any_prompt() -> impl Strategy<Value = Prompt> {
     use Purpose::*;
     let purposes = vec![
@@ -288,6 +308,6 @@ proptest! {
             _ => {}
         }
         REPLIES.dismissed(&typed);
-        REPLIES.item_named(&typed);
+        REPLIES.item_named(REPLIES.amendment(&typed).0);
     }
 }

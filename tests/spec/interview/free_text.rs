@@ -83,6 +83,13 @@ fn each_kind_of_unclear_answer_gets_a_follow_up_that_quotes_it() {
 }
 
 #[test]
+fn a_word_that_only_shares_a_stem_with_a_vague_one_is_clear() {
+    let shop = Shop::after(&["a"]);
+    shop.reply("a table of each response, with its time and reason")
+        .asks("question", "limit.rate");
+}
+
+#[test]
 fn a_clash_with_an_earlier_decision_can_reopen_it() {
     let shop = Shop::after(&["a", "a"]);
     shop.reply("20 an hour, counted by ip")

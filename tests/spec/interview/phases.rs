@@ -163,6 +163,19 @@ fn a_topic_at_the_recap_is_reopened_or_answered_in_one_line() {
 }
 
 #[test]
+fn an_item_is_changed_in_everyday_words() {
+    let shop = Shop::after(&TO_RECAP);
+    shop.talk(&["3 should be 4 a day", "change the store outage to b"]);
+    assert_eq!(
+        shop.decisions()[2..4],
+        [
+            "limit.rate typed: 4 a day",
+            "limit.outage picked: No, they are refused"
+        ]
+    );
+}
+
+#[test]
 fn a_yes_with_more_to_say_does_not_confirm_yet() {
     let shop = Shop::after(&TO_RECAP);
     shop.reply("yes, and keep logs for 90 days")
