@@ -275,6 +275,8 @@ mod tests {
                 Feature,
                 Some("bulk moving feeds"),
             ),
+            ("An app for sharing tools", Feature, Some("the app")),
+            ("It seems slow to start", Feature, None),
             ("Dark mode", Feature, Some("\"Dark mode\"")),
             (
                 "Lock accounts after too many failed attempts",

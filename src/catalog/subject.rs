@@ -20,6 +20,7 @@ pub(super) struct Grammar {
     object_verbs: Vec<String>,
     lets: Vec<String>,
     before_action: Vec<String>,
+    sentence_openers: Vec<String>,
     adverbs: Vec<String>,
     verbs: Vec<String>,
     doubled: Vec<String>,
@@ -89,10 +90,16 @@ impl Grammar {
         opening: Opening,
         head: usize,
     ) -> (Option<String>, Option<String>) {
+        let first = |at: usize| words.plain().nth(at).unwrap_or_default();
         match opening {
             Opening::Thing(at) => (thing(words, at..head), None),
             Opening::Action(at) => (self.gerund_phrase(words, at..head), phrase(words, at..head)),
             Opening::Behaviour(at) => (self.gerund_phrase(words, at..head), None),
+            Opening::Unknown(at) if matches!(first(at), "a" | "an" | "the") => (
+                phrase(words, at + 1..head).map(|rest| format!("the {rest}")),
+                None,
+            ),
+            Opening::Unknown(at) if among(&self.sentence_openers, first(at)) => (None, None),
             Opening::Unknown(at) => {
                 let short = phrase(words, at..words.count()).or_else(|| phrase(words, at..head));
                 let short = short.filter(|name| name.chars().count() <= MAX_QUOTED_CHARS);

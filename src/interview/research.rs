@@ -5,6 +5,7 @@ use super::note::{Brief, counted};
 use super::{Canvas, Need, Note, Prompt, Purpose};
 use crate::catalog::{Pack, Topic, Words};
 use crate::codebase::{Definition, Usage};
+use crate::document::Stage;
 
 /// A subject's single words are searched for too, up to this many.
 const MAX_WORDS: usize = 4;
@@ -160,6 +161,9 @@ impl Dialogue<'_> {
     }
 
     pub(super) fn show_closest_code(&mut self) {
+        if self.cx.stage == Stage::Idea {
+            return;
+        }
         let survey = &self.cx.knowledge.survey;
         let code = survey
             .related

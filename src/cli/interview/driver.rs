@@ -344,6 +344,14 @@ impl<'a> Driver<'a> {
             _ if self.args.dry_run => {
                 (!self.args.json).then(|| "This was a dry run: nothing was written.".to_owned())
             }
+            next if !self.total.confirmed && next != Some(session.stage) => {
+                (!is_waiting).then(|| {
+                    format!(
+                        "Paused, with every answer saved. Resume with: {command} --stage {}",
+                        session.stage
+                    )
+                })
+            }
             _ if !self.total.confirmed => (!is_waiting)
                 .then(|| format!("Paused, with every answer saved. Resume with: {command}")),
             _ if self.args.record.is_some() => None,
