@@ -119,7 +119,9 @@ pub fn prose(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut pairs = vec![("`", "`"), ("\"", "\""), ("“", "”"), ("~~", "~~")];
     let mut rest = text;
-    while let Some(at) = rest.find(['`', '"', '“', '~']) {
+    // Bytes are searched faster than characters.
+    let may_open = |byte: u8| matches!(byte, b'`' | b'"' | b'~') || byte == "“".as_bytes()[0];
+    while let Some(at) = rest.bytes().position(may_open) {
         out.push_str(&rest[..at]);
         rest = &rest[at..];
         let pair = pairs.iter().position(|(open, _)| rest.starts_with(open));
@@ -133,7 +135,11 @@ pub fn prose(text: &str) -> String {
             Some(open.len() + end? + close.len())
         });
         let len = quoted.unwrap_or(rest.ceil_char_boundary(1));
-        out.extend(std::iter::repeat_n(BLANK, len));
+        if quoted.is_some() || rest.starts_with(['`', '"', '“', '~']) {
+            out.extend(std::iter::repeat_n(BLANK, len));
+        } else {
+            out.push_str(&rest[..len]);
+        }
         rest = &rest[len..];
     }
     out + rest

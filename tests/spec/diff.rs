@@ -332,3 +332,18 @@ fn a_decision_that_follows_a_renamed_file_needs_no_look() {
     sandbox.replace(file, "new.py", "other.py");
     sandbox.spec(&["diff"]).says("Needs a look");
 }
+
+#[test]
+fn a_new_requirement_is_shown_with_its_criteria() {
+    let sandbox = Sandbox::repo();
+    sandbox.write("specs/a/requirements.md", "- FR-1: Export\n");
+    sandbox.commit_all("Plan");
+    sandbox.write(
+        "specs/a/requirements.md",
+        "- FR-1: Export\n  - Acceptance: A file appears\n- FR-2: Compress\n  - Acceptance: It is gzip\n",
+    );
+    let text = sandbox.spec(&["diff"]).says("2 changes");
+    text.says("Criterion added: FR-1")
+        .says("Compress\n      Criterion: It is gzip");
+    assert_eq!(sandbox.changes(&[]).len(), 3);
+}

@@ -221,3 +221,55 @@ fn what_history_said_is_not_trusted_past_its_commit() {
     sandbox.write(".git/spec/departures", "{\"head\": ");
     sandbox.spec(&["check"]).says("`src/a.py` is gone");
 }
+
+#[test]
+fn what_the_interview_writes_checks_clean_and_can_be_fixed() {
+    let sandbox = shop();
+    sandbox.git(&["rm", "-r", "specs"]);
+    sandbox.write(".github/workflows/ci.yml", "on: push\n");
+    sandbox.commit_all("Add CI");
+    sandbox.git(&["checkout", "-b", "limit"]);
+    sandbox.spec(&["hook", "install"]).expect(0);
+    let goal = "Add rate limiting to the login view";
+    sandbox
+        .spec(&["interview", "limit", "--yes", "--goal", goal])
+        .expect(0);
+    for _ in 0..4 {
+        sandbox.spec(&["interview", "limit", "--yes"]).expect(0);
+    }
+    let faults = || {
+        let mut findings = sandbox.findings(&[]);
+        findings.retain(|finding| !finding.starts_with("open-question"));
+        findings
+    };
+    assert_eq!(faults(), NONE);
+    let whole = || {
+        [".progress", "research", "requirements", "design", "tasks"]
+            .map(|name| sandbox.read(&format!("specs/limit/{name}.md")))
+            .concat()
+    };
+    assert!(whole().contains("shop/limits.py") && whole().contains("GitHub Actions (`"));
+
+    sandbox.git(&["mv", "shop/limits.py", "shop/throttle.py"]);
+    sandbox.git(&["rm", "-r", ".github"]);
+    assert_eq!(faults().len(), 2);
+    sandbox.spec(&["check", "--fix"]).expect(0);
+    assert_eq!(faults(), NONE);
+    assert!(
+        !whole().contains("shop/limits.py") && !whole().contains("GitHub Actions (`"),
+        "{}",
+        whole()
+    );
+}
+
+#[test]
+fn a_file_that_a_decision_removes_is_not_missing() {
+    let sandbox = shop();
+    let lines = "- Clean-up: Delete the old `shop/limits.py`\n- Place: `shop/views.py`, and note what must move";
+    sandbox.write(PROGRESS, progress(lines));
+    sandbox.git(&["rm", "shop/limits.py", "shop/views.py", DESIGN]);
+    assert_eq!(
+        sandbox.findings(&[]),
+        [format!("missing-path {PROGRESS}:14")]
+    );
+}

@@ -9,6 +9,8 @@ use crate::review::item::{Item, Kind};
 use crate::review::read::{Block, Document, Shape, Spec};
 use crate::review::vocabulary::{Words, prose};
 
+const LEAD_WORDS: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
     /// The evidence of a fact.
@@ -62,6 +64,10 @@ pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
                 let is_firm = one.claim <= Claim::Exists;
                 planned
                     .extend((is_new || (plans && !is_firm && !is_ours)).then(|| one.path.clone()));
+                let removes = match is_ours || document.role == Role::Progress {
+                    true => removes && words.unwanted.is_in(lead(&block.text, one.written)),
+                    false => removes,
+                };
                 unwanted.extend((removes && !is_firm).then(|| one.path.clone()));
                 let is_code = !words
                     .data
@@ -93,6 +99,14 @@ pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
         one.claim == Claim::Fact || !(unwanted.contains(&one.path) || is_transient(&one.path))
     });
     cited
+}
+
+/// The few words before a path. Our own sentences are long, and "note what must move" at the end of
+/// one says nothing of the files in it.
+fn lead<'t>(text: &'t str, path: &str) -> &'t str {
+    let before = text.split(path).next().unwrap_or_default();
+    let start = before.rmatch_indices(' ').nth(LEAD_WORDS);
+    &before[start.map_or(0, |(at, _)| at)..]
 }
 
 /// What introduces a block: `Files to delete` above a list, or the title of a task.

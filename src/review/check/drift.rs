@@ -58,6 +58,13 @@ impl Suspects {
             }
         }
         let mut facts = RecordedFact::all(spec);
+        // A fact answers for its copies.
+        let copies: HashSet<_> = facts
+            .iter()
+            .flat_map(|fact| &fact.copies)
+            .map(|copy| (&copy.file, copy.line))
+            .collect();
+        absent.retain(|one| !copies.contains(&(&one.place.path, one.line)));
         facts.retain(|fact| whole || fact.paths().any(is_concerned));
         let finished = spec.is_built().then(|| match spec.home.is_openspec() {
             true => "archive the change".to_owned(),
@@ -120,7 +127,7 @@ impl Suspects {
                         .map(|path| (fact.place.line, path)),
                 );
                 findings.extend(verdict.finding);
-                repairs.extend(verdict.repair);
+                repairs.extend(verdict.repairs);
             }
             absent.retain(|one| {
                 one.claim != Claim::Fact || !explained.contains(&(one.line, one.path.clone()))

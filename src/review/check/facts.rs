@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::fix::Repair;
+use super::fix::{FactCopy, Repair};
 use super::{Context, Finding, Place, Rule};
 use crate::codebase::{Evidence, Query, Survey, topic_label};
 use crate::document::{Citation, FactLine, FactValue};
 use crate::error::Result;
 use crate::git::Snapshot;
-use crate::review::read::Spec;
+use crate::review::read::{Shape, Spec};
 
 pub struct RecordedFact {
     fact: FactLine,
@@ -17,6 +17,8 @@ pub struct RecordedFact {
     /// The user vouches for it, or a comment silences it.
     trusted: bool,
     pub place: Place,
+    /// Where the documents that we wrote repeat it.
+    pub copies: Vec<FactCopy>,
 }
 
 impl RecordedFact {
@@ -28,7 +30,21 @@ impl RecordedFact {
             .stages
             .iter()
             .flat_map(|record| record.fact_lines());
+        let mut items: HashMap<&str, Vec<FactCopy>> = HashMap::new();
+        for ours in spec.sound().filter(|it| it.basis().is_some()) {
+            for block in ours
+                .blocks
+                .iter()
+                .filter(|it| it.shape == Shape::Item(None) && it.text.contains('`'))
+            {
+                items
+                    .entry(&block.text)
+                    .or_default()
+                    .push(FactCopy::of(ours, block));
+            }
+        }
         let recorded = facts.map(|(fact, entry)| Self {
+            copies: items.remove(fact.to_string().as_str()).unwrap_or_default(),
             fact,
             terms: entry.meta.get("terms").map(|terms| {
                 terms
@@ -66,7 +82,7 @@ pub struct Verdict {
     pub finding: Option<Finding>,
     /// The evidence of the values that are stale.
     pub stale_paths: Vec<String>,
-    pub repair: Option<Repair>,
+    pub repairs: Vec<Repair>,
 }
 
 /// What probing again says of one value.
@@ -208,14 +224,21 @@ impl Probe {
                 });
             }
         }
-        verdict.repair = (values != fact.values).then(|| Repair::Fact {
-            file: place.path.clone(),
-            line: place.line,
-            fact: FactLine {
+        if values != fact.values {
+            let fact = FactLine {
                 label: fact.label.clone(),
                 values,
-            },
-        });
+            };
+            let copies = recorded.copies.iter().cloned();
+            verdict
+                .repairs
+                .extend(copies.map(|copy| Repair::Copy(copy, fact.clone())));
+            verdict.repairs.push(Repair::Fact {
+                file: place.path.clone(),
+                line: place.line,
+                fact,
+            });
+        }
         verdict
     }
 }

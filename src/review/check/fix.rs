@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::cited::Cited;
-use crate::document::{FactLine, Progress, Stage};
+use crate::document::{FactLine, Progress, Stage, escape};
 use crate::error::Result;
+use crate::review::read::{Block, Document};
 use crate::workspace::{PROGRESS_FILE, Project, Spec};
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,36 @@ pub enum Repair {
         line: usize,
         fact: FactLine,
     },
+    /// The same, where a document repeats it.
+    Copy(FactCopy, FactLine),
+}
+
+#[derive(Clone, Debug)]
+pub struct FactCopy {
+    pub file: String,
+    pub line: usize,
+    span: Range<usize>,
+}
+
+impl FactCopy {
+    pub fn of(document: &Document, block: &Block) -> Self {
+        Self {
+            file: document.path.clone(),
+            line: block.line,
+            span: block.span.clone(),
+        }
+    }
+
+    /// Its lines in `text` as they should read, with the bullet and the line end that they have.
+    fn rewritten(&self, text: &str, fact: &FactLine) -> Option<String> {
+        let old = text.get(self.span.clone())?;
+        let bullet = &old[..old.len() - old.trim_start_matches([' ', '-', '*', '+']).len()];
+        let end = &old[old.trim_end().len()..];
+        Some(match fact.values.is_empty() {
+            true => String::new(),
+            false => format!("{bullet}{}{end}", escape(&fact.to_string())),
+        })
+    }
 }
 
 /// Where and how a path is written.
@@ -49,6 +80,25 @@ impl Citation {
         }
     }
 
+    /// Where the path stands in its block, and not as a part of another.
+    fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        let in_name = |c: char| c.is_alphanumeric() || "/_-".contains(c);
+        let block = text.get(self.span.clone()).unwrap_or_default();
+        let starts = block
+            .match_indices(&self.written)
+            .map(|(at, _)| self.span.start + at);
+        starts
+            .map(|start| start..start + self.written.len())
+            .filter(move |at| {
+                let (before, after) = (&text[..at.start], &text[at.end..]);
+                !after
+                    .strip_prefix('.')
+                    .unwrap_or(after)
+                    .starts_with(in_name)
+                    && !before.ends_with(|c| in_name(c) || c == '.')
+            })
+    }
+
     fn respelled(&self, to: &str) -> String {
         if !self.is_relative {
             return if self.written.starts_with("./") {
@@ -74,7 +124,9 @@ impl Citation {
 pub fn apply(project: &Project, repairs: &[Repair]) -> Result<Vec<Fixed>> {
     let mut files: BTreeMap<(bool, &str), Vec<&Repair>> = BTreeMap::new();
     for repair in repairs {
-        let (Repair::Path(Citation { file, .. }, _) | Repair::Fact { file, .. }) = repair;
+        let (Repair::Path(Citation { file, .. }, _)
+        | Repair::Copy(FactCopy { file, .. }, _)
+        | Repair::Fact { file, .. }) = repair;
         // Progress files go last, since they also rewrite their documents' digests.
         files
             .entry((file.ends_with(PROGRESS_FILE), file))
@@ -86,7 +138,7 @@ pub fn apply(project: &Project, repairs: &[Repair]) -> Result<Vec<Fixed>> {
         let Some((old, encoding)) = project.read(path)? else {
             continue;
         };
-        let mut new = move_paths(&old, &repairs, &mut fixed);
+        let mut new = edit_text(&old, &repairs, &mut fixed);
         let mut versions = None;
         if is_progress {
             let (before, mut after) = (Progress::parse(path, &old)?, Progress::parse(path, &new)?);
@@ -105,43 +157,37 @@ pub fn apply(project: &Project, repairs: &[Repair]) -> Result<Vec<Fixed>> {
     Ok(fixed)
 }
 
-fn move_paths(text: &str, repairs: &[&Repair], fixed: &mut Vec<Fixed>) -> String {
-    let in_name = |c: char| c.is_alphanumeric() || "/_-".contains(c);
+/// Moves paths, and rewrites the copies of facts.
+fn edit_text(text: &str, repairs: &[&Repair], fixed: &mut Vec<Fixed>) -> String {
     let mut edits = BTreeMap::new();
     for repair in repairs {
-        let Repair::Path(
-            citation @ Citation {
-                file,
-                line,
-                span,
-                written,
-                ..
-            },
-            to,
-        ) = repair
-        else {
-            continue;
-        };
-        let (known, new) = (edits.len(), citation.respelled(to));
-        for (at, _) in text
-            .get(span.clone())
-            .unwrap_or_default()
-            .match_indices(written.as_str())
-        {
-            let (start, end) = (span.start + at, span.start + at + written.len());
-            let goes_on = text[end..]
-                .strip_prefix('.')
-                .unwrap_or(&text[end..])
-                .starts_with(in_name);
-            if !goes_on && !text[..start].ends_with(|c| in_name(c) || c == '.') {
-                edits.insert(start, (end, new.clone()));
+        let known = edits.len();
+        let (file, line, what) = match repair {
+            Repair::Path(citation, to) => {
+                let new = citation.respelled(to);
+                edits.extend(
+                    citation
+                        .places(text)
+                        .map(|at| (at.start, (at.end, new.clone()))),
+                );
+                (
+                    &citation.file,
+                    citation.line,
+                    format!("`{}` is now `{new}`", citation.written),
+                )
             }
-        }
+            Repair::Copy(copy, fact) => {
+                let new = copy.rewritten(text, fact);
+                edits.extend(new.map(|new| (copy.span.start, (copy.span.end, new))));
+                (&copy.file, copy.line, described(fact))
+            }
+            Repair::Fact { .. } => continue,
+        };
         if edits.len() > known {
             fixed.push(Fixed {
                 path: file.clone(),
-                line: *line,
-                what: format!("`{written}` is now `{new}`"),
+                line,
+                what,
             });
         }
     }
@@ -173,11 +219,7 @@ fn update_facts(progress: &mut Progress, repairs: &[&Repair], fixed: &mut Vec<Fi
     for repair in repairs {
         if let Repair::Fact { file, line, fact } = repair {
             by_line.insert(*line, fact);
-            let what = if fact.values.is_empty() {
-                format!("deleted \"{}\"", fact.label)
-            } else {
-                fact.to_string()
-            };
+            let what = described(fact);
             fixed.push(Fixed {
                 path: file.clone(),
                 line: *line,
@@ -193,6 +235,13 @@ fn update_facts(progress: &mut Progress, repairs: &[&Repair], fixed: &mut Vec<Fi
             entry.text = fact.to_string();
             !fact.values.is_empty()
         });
+    }
+}
+
+fn described(fact: &FactLine) -> String {
+    match fact.values.is_empty() {
+        true => format!("deleted \"{}\"", fact.label),
+        false => fact.to_string(),
     }
 }
 

@@ -212,7 +212,7 @@ impl Comparison<'_> {
                 old.map(|(_, item)| item),
                 new.map(|(_, item)| item),
                 &id,
-                context.is_some() && parents[1].is_none(),
+                context.is_some() && parents.contains(&None),
             );
             if item.kind.is_promise() {
                 self.siblings([old, new].map(|entry| Some(entry?.0)), Some(&id));
@@ -220,8 +220,8 @@ impl Comparison<'_> {
         }
     }
 
-    /// `orphaned` is an item that went with its parent, which speaks for both.
-    fn item(&mut self, old: Option<&Item>, new: Option<&Item>, id: &str, orphaned: bool) {
+    /// `carried` is an item that came or went with its parent, which speaks for both.
+    fn item(&mut self, old: Option<&Item>, new: Option<&Item>, id: &str, carried: bool) {
         let Some(item) = new.or(old) else { return };
         let place = match (&item.scope, new) {
             (Scope::Part(part), _) => format!("{}, {part}", self.name),
@@ -261,9 +261,10 @@ impl Comparison<'_> {
                 })
             }),
         };
-        let concern = concern::of(old, new, self.fenced).filter(|_| !orphaned);
+        let concern = concern::of(old, new, self.fenced).filter(|_| !carried || new.is_some());
         self.changes.push(Change {
             concern,
+            with_parent: carried && concern.is_none(),
             ..Change::new(item.kind, id, before, after, &place)
         });
     }

@@ -67,6 +67,9 @@ pub struct Change {
     pub place: String,
     #[serde(skip)]
     pub concern: Option<Concern>,
+    /// It came or went with the requirement or story before it, and is shown as a part of that.
+    #[serde(skip)]
+    pub with_parent: bool,
 }
 
 impl Change {
@@ -91,6 +94,7 @@ impl Change {
             after,
             place: place.to_owned(),
             concern: None,
+            with_parent: false,
         }
     }
 

@@ -169,14 +169,24 @@ impl Flattener<'_> {
                 open.span.end = next.span.start;
                 self.blocks.push(std::mem::replace(&mut open, next));
             }
-            for word in words.split_whitespace() {
-                if !open.text.is_empty() {
-                    open.text.push(' ');
-                }
-                open.text.push_str(word);
-            }
+            append_words(&mut open.text, words);
         }
         self.blocks.push(open);
+    }
+}
+
+/// With single spaces, which most lines have already.
+fn append_words(text: &mut String, line: &str) {
+    let mut append = |words: &str| {
+        if !text.is_empty() && !words.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(words);
+    };
+    if line.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !line.contains("  ") {
+        append(line.trim_ascii());
+    } else {
+        line.split_whitespace().for_each(append);
     }
 }
 

@@ -86,13 +86,39 @@ fn others(spec: &SpecDiff) -> Vec<Entry<'_>> {
 }
 
 fn entries(spec: &SpecDiff, wanted: fn(&Change) -> bool) -> impl Iterator<Item = Entry<'_>> {
-    let changes = spec.changes.iter().filter(move |change| wanted(change));
-    changes.map(|change| Entry::new(spec, change))
+    let groups = spec.changes.chunk_by(|_, next| next.with_parent);
+    groups.filter_map(move |group| {
+        let (change, parts) = group.split_first().filter(|(first, _)| wanted(first))?;
+        let mut entry = Entry::new(spec, change);
+        for part in parts {
+            let name = part
+                .id
+                .strip_prefix(&format!("{} / ", change.id))
+                .unwrap_or(&part.id);
+            let kind = sentence_case(&part.kind.to_string());
+            let title = if name == change.id {
+                kind
+            } else {
+                format!("{kind} {name}")
+            };
+            let text = part
+                .after
+                .as_deref()
+                .or(part.before.as_deref())
+                .unwrap_or_default();
+            let gap = if entry.value.is_empty() { "" } else { "\n" };
+            entry
+                .value
+                .push((Mark::Same, format!("{gap}{title}: {text}")));
+        }
+        Some(entry)
+    })
 }
 
 fn summary(diff: &Diff) -> String {
     let sides = format!("from {} to {}", diff.from, diff.to);
-    match diff.specs.iter().map(|spec| spec.changes.len()).sum() {
+    let changes = diff.specs.iter().flat_map(|spec| &spec.changes);
+    match changes.filter(|change| !change.with_parent).count() {
         0 => format!("No spec changed {sides}."),
         changes => format!(
             "{} in {}, {sides}.",
