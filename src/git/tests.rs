@@ -87,10 +87,11 @@ fn reads_right(repo: &Repo) {
         [edited, renamed("moved", "there"), untracked]
     );
     assert_eq!(repo.changes(&Empty, &Index).unwrap().len(), 3);
-    let pending = repo.changes(&head, &WorkTree).unwrap();
-    let fates = repo.fates(&["old", "moved", "nope"].into(), &pending, |path| {
-        repo.root.join(path).exists()
-    });
+    let pending = || repo.changes(&head, &WorkTree);
+    let exists = |path: &str| repo.root.join(path).exists();
+    let fates = repo
+        .fates(&["old", "moved", "nope"].into(), pending, exists)
+        .unwrap();
     assert_eq!(fates["old"].moved_to.as_deref(), Some("new"));
     assert_eq!(fates["moved"].moved_to.as_deref(), Some("there"));
     assert_eq!(fates.get("nope"), None);
