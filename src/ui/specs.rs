@@ -36,6 +36,9 @@ fn state(file: &SpecFile) -> String {
         .last()
         .map(|record| format!("{} confirmed", record.stage));
     match (file.progress.status, file.stage_under_way()) {
+        (Status::Active, Some(stage)) if file.marker(stage) == Some(Marker::Confirmed) => {
+            format!("{stage} being revised")
+        }
         (Status::Active, Some(stage)) => format!("{stage} under way"),
         (Status::Active, None) => latest.unwrap_or_else(|| "not begun".to_owned()),
         (closed, _) => closed.to_string(),
@@ -108,44 +111,11 @@ impl Ui {
                 .unwrap_or("No goal yet. Give one with --goal."),
         );
         for decision in &file.progress.unstaged {
-            show_decision(&mut page, decision, &decision.key());
+            show_decision(&mut page, decision, &decision.key(), false);
         }
         for record in stages(file) {
-            let state = if record.marker == Marker::Confirmed {
-                "confirmed".to_owned()
-            } else {
-                format!("at {}", record.marker.to_string().to_uppercase())
-            };
-            page.end()
-                .put(Tone::Accent, record.stage.title())
-                .put(Tone::Faint, format!(" · {state}"))
-                .end();
-            for decision in &record.decisions {
-                show_decision(&mut page, decision, &decision.key());
-            }
-            if let Some(approach) = record.approach.as_ref().map(Approach::to_decision) {
-                show_decision(&mut page, &approach, &format!("{}.approach", record.stage));
-            }
-            for (topic, strength) in canvas
-                .iter()
-                .filter(|_| file.stage_under_way() == Some(record.stage))
-            {
-                page.put(Tone::Warning, format!("  {topic}: {strength}"))
-                    .end();
-            }
-            for (label, entries) in [
-                ("Guard: ", &record.guards),
-                ("Out of scope: ", &record.out_of_scope),
-                ("Open: ", &record.open_questions),
-                ("Fact: ", &record.facts),
-            ] {
-                for entry in entries {
-                    page.put(Tone::Faint, format!("  {label}"))
-                        .hang()
-                        .marked(Tone::Plain, &entry.text)
-                        .end();
-                }
-            }
+            let is_under_way = file.stage_under_way() == Some(record.stage);
+            show_stage(&mut page, &record, if is_under_way { canvas } else { &[] });
         }
         self.print(&page)
     }
@@ -179,17 +149,64 @@ impl Ui {
     }
 }
 
-fn show_decision(page: &mut Page, decision: &Decision, key: &str) {
-    let tone = if decision.origin == Origin::Assumed {
+fn show_stage(page: &mut Page, record: &StageRecord, canvas: &[(String, Strength)]) {
+    let state = match (record.marker, record.stage.document()) {
+        (Marker::Confirmed, _) if record.waiting.is_some() => "being revised".to_owned(),
+        (Marker::Confirmed, Some(document)) => format!("confirmed · {document}"),
+        (Marker::Confirmed, None) => "confirmed".to_owned(),
+        (phase, _) => format!("at {}", phase.to_string().to_uppercase()),
+    };
+    page.end()
+        .put(Tone::Accent, record.stage.title())
+        .put(Tone::Faint, format!(" · {state}"))
+        .end();
+    let mut unsettled: Vec<_> = canvas.iter().collect();
+    for decision in &record.decisions {
+        let own = unsettled.extract_if(.., |(topic, strength)| {
+            *topic == decision.topic && *strength == Strength::Weak
+        });
+        show_decision(page, decision, &decision.key(), own.count() > 0);
+    }
+    if let Some(approach) = record.approach.as_ref().map(Approach::to_decision) {
+        show_decision(
+            page,
+            &approach,
+            &format!("{}.approach", record.stage),
+            false,
+        );
+    }
+    for (topic, strength) in unsettled {
+        page.put(Tone::Warning, format!("  {topic}: {strength}"))
+            .end();
+    }
+    for (label, entries) in [
+        ("Guard: ", &record.guards),
+        ("Out of scope: ", &record.out_of_scope),
+        ("Open: ", &record.open_questions),
+        ("Fact: ", &record.facts),
+    ] {
+        for entry in entries {
+            page.put(Tone::Faint, format!("  {label}"))
+                .hang()
+                .marked(Tone::Plain, &entry.text)
+                .end();
+        }
+    }
+}
+
+fn show_decision(page: &mut Page, decision: &Decision, key: &str, is_weak: bool) {
+    let tone = if is_weak || decision.origin == Origin::Assumed {
         Tone::Warning
     } else {
         Tone::Faint
     };
+    let mark = format!(
+        "{key} {}{}",
+        decision.origin,
+        if is_weak { ", weak" } else { "" }
+    );
     labelled(page, "  ", &decision.topic, &decision.answer)
-        .put(
-            tone,
-            format!("  [{}]", format!("{key} {}", decision.origin).trim()),
-        )
+        .put(tone, format!("  [{}]", mark.trim()))
         .end();
     for detail in &decision.details {
         labelled(page, "    ", &detail.label, &detail.text).end();

@@ -103,6 +103,8 @@ impl Opening<'_> {
                 .hint(format!("Leave out --goal to go on with it, give another name for a new spec, or edit the goal in {}.", spec.file))),
             (Some(_), _) => Ok(Some((file, None))),
             (None, Some(goal)) => Ok(Some((file, Some(goal)))),
+            (None, None) if self.args.record.is_some() => Err(Error::new(format!("`{}` has no goal yet, so nothing was recorded", spec.name))
+                .hint("Add --goal \"what you want to change\".")),
             (None, None) => self.ask_goal(driver, Some(&file), &self.likely_slip(&spec)),
         }
     }

@@ -112,6 +112,9 @@ fn a_progress_file_in_the_root_is_a_spec_and_may_lack_a_goal() {
     let shop = Shop::new();
     shop.write(".progress.md", "# Notes\n");
     assert!(shop.spec(&["show", "--json"]).expect(0).json()["goal"].is_null());
+    shop.spec(&["interview", "--record", "Owner: Support"])
+        .expect(2)
+        .says("no goal");
     shop.spec_with(&["interview"], &(format!("{GOAL}\n") + &lines(&TO_THE_END)))
         .expect(0);
     assert!(shop.read(".progress.md").starts_with("# Notes\n") && shop.is_clean());

@@ -38,8 +38,7 @@ fn show_marks_the_topics_that_are_weak_or_empty_and_changes_nothing() {
     shop.spec(&["show"])
         .expect(0)
         .says("Limit key: Per account and address  [limit.key picked]")
-        .says("Counter store: Redis  [limit.store assumed]")
-        .says("Counter store: weak")
+        .says("Counter store: Redis  [limit.store assumed, weak]")
         .says("Store outage: empty")
         .says("Out of scope: Allowed rate (skipped)");
     assert_eq!(shop.file(), before);
