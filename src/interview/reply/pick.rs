@@ -29,6 +29,7 @@ pub(super) struct Picks {
     before: Vec<String>,
     after: Vec<String>,
     ordinals: Vec<String>,
+    last: String,
     no_words: Vec<String>,
     yes: Patterns,
     agree: Patterns,
@@ -151,6 +152,11 @@ impl Replies {
             let mut ordinals = self.pick.ordinals.iter().take(prompt.choices().len());
             ordinals
                 .position(|ordinal| ordinal == name)
+                .or(prompt
+                    .choices()
+                    .len()
+                    .checked_sub(1)
+                    .filter(|_| name == self.pick.last))
                 .filter(|_| prompt.purpose != Purpose::Recap)
         };
         let by_likeness = |name: &str| {

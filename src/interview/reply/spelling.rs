@@ -36,10 +36,12 @@ impl Spelling {
             let in_place = || Some(token.replacen(word, spelt?, 1));
             self.short_forms.get(token).cloned().or_else(in_place)
         };
-        let tokens: Vec<_> = typed
+        let mut tokens: Vec<_> = typed
             .split(' ')
             .map(|token| meant(token).unwrap_or_else(|| token.to_owned()))
             .collect();
+        // "Stop stop" is "stop".
+        tokens.dedup_by(|token, before| token == before && token.starts_with(char::is_alphabetic));
         Some(tokens.join(" ")).filter(|corrected| *corrected != typed)
     }
 
