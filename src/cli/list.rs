@@ -12,13 +12,13 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
-    let load = |spec| {
-        project
-            .load(spec)
-            .map_err(|error| context.ui.warn(&format!("{error}; this spec is left out")))
-            .ok()
-    };
-    let files: Vec<_> = project.specs().iter().filter_map(load).collect();
+    let mut files = Vec::new();
+    for loaded in project.load_all(&project.specs()) {
+        match loaded {
+            Ok(file) => files.push(file),
+            Err(error) => context.ui.warn(&format!("{error}; this spec is left out")),
+        }
+    }
     if args.json {
         context.ui.list_json(&files)?
     } else {

@@ -162,10 +162,10 @@ impl Opening<'_> {
 
     /// Offers the interviews under way, and a new spec.
     fn choose(&self, driver: &mut Driver) -> Result<Found> {
-        let specs = self.project.specs();
-        let files: Vec<_> = specs
-            .iter()
-            .filter_map(|spec| self.project.load(spec).ok())
+        let loaded = self.project.load_all(&self.project.specs());
+        let files: Vec<_> = loaded
+            .into_iter()
+            .flatten()
             .filter(|file| file.progress.status == Status::Active && file.next_stage().is_some())
             .collect();
         let (under_way, resting): (Vec<_>, Vec<_>) = files

@@ -9,7 +9,7 @@ fn steady(text: &str) -> String {
     let rules = [
         (r"(Closest code|Related code): .*", "$1: [places]"),
         (r"(Committed .* as )[0-9a-f]{7}", "$1[commit]"),
-        (r"[\d,]+ files read", "[count] files read"),
+        (r"\d+ files\b", "[count] files"),
     ];
     rules
         .into_iter()
