@@ -253,6 +253,10 @@ fn a_command_is_one_that_would_run_and_from_the_right_folder() {
             "lint-command: mypy . (",
         ),
         (
+            [("composer.json", "{}"), ("bin/phpunit", "")],
+            "test-command: php bin/phpunit (",
+        ),
+        (
             [("configure.ac", ""), ("autogen.sh", "")],
             "build-command: sh autogen.sh && ./configure && make (",
         ),

@@ -259,6 +259,7 @@ fn command(probe: &Probe, support: &Support, main: &[Ecosystem]) -> Option<Fact>
         .unwrap_or(folder);
     let value = match folder.trim_end_matches('/') {
         "" => probe.value.clone(),
+        _ if probe.value.contains(&file.path) => probe.value.clone(),
         folder => {
             let ecosystem = manifest::ecosystem_of(&file.path);
             let is_main = ecosystem.map_or(clue.proof == Proof::File, |it| main.contains(&it));
