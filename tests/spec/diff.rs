@@ -346,4 +346,7 @@ fn a_new_requirement_is_shown_with_its_criteria() {
     text.says("Criterion added: FR-1")
         .says("Compress\n      Criterion: It is gzip");
     assert_eq!(sandbox.changes(&[]).len(), 3);
+    sandbox.commit_all("Compress");
+    sandbox.replace("specs/a/requirements.md", "It is gzip", "Half the size");
+    assert_eq!(sandbox.changes(&[]), ["criterion changed FR-2"]);
 }

@@ -265,11 +265,16 @@ fn what_the_interview_writes_checks_clean_and_can_be_fixed() {
 #[test]
 fn a_file_that_a_decision_removes_is_not_missing() {
     let sandbox = shop();
-    let lines = "- Clean-up: Delete the old `shop/limits.py`\n- Place: `shop/views.py`, and note what must move";
+    let lines = "- Clean-up: Delete the old `shop/limits.py`\n- Place: `shop/views.py`, and note what must move\n\n\
+        **Summary:** Follow `shop/views.py`.";
     sandbox.write(PROGRESS, progress(lines));
     sandbox.git(&["rm", "shop/limits.py", "shop/views.py", DESIGN]);
     assert_eq!(
         sandbox.findings(&[]),
         [format!("missing-path {PROGRESS}:14")]
     );
+    sandbox.git(&["checkout", "HEAD", "--", "shop/views.py"]);
+    sandbox.git(&["mv", "shop/views.py", "shop/pages.py"]);
+    sandbox.spec(&["check", "--fix"]).expect(0);
+    assert_eq!(sandbox.read(PROGRESS).matches("shop/pages.py").count(), 2);
 }

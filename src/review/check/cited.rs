@@ -45,8 +45,14 @@ pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
         for (block, item) in document.prose() {
             let found = match item.kind {
                 Kind::Fact => of_fact(document, block),
-                // A guard names patterns, and the rest of a progress file is another tool's log.
-                Kind::Guard | Kind::Text if document.role == Role::Progress => continue,
+                // A guard names patterns.
+                Kind::Guard => continue,
+                // But for our summaries, the rest of a progress file is another tool's log.
+                Kind::Text
+                    if document.role == Role::Progress && !block.text.starts_with("Summary:") =>
+                {
+                    continue;
+                }
                 _ => in_text(document, block, item, is_ours),
             };
             if found.is_empty() {

@@ -24,7 +24,7 @@ pub struct Side {
 }
 
 enum Content {
-    Items(Document),
+    Items(Box<Document>),
     Lines(String),
 }
 
@@ -51,7 +51,7 @@ impl Side {
         let fault = match Document::read(home, path, source.clone(), vocabulary) {
             Ok(document) => match document.conflicts.first() {
                 Some(line) => Error::at(path, *line, "a merge left conflict markers here"),
-                None => return side(Content::Items(document), None),
+                None => return side(Content::Items(Box::new(document)), None),
             },
             Err(fault) => fault,
         };
@@ -67,9 +67,8 @@ impl Side {
 
     fn lines(&self) -> Vec<&str> {
         match &self.content {
-            Content::Items(Document { source, .. }) | Content::Lines(source) => {
-                source.lines().collect()
-            }
+            Content::Items(document) => document.source.lines().collect(),
+            Content::Lines(source) => source.lines().collect(),
         }
     }
 }

@@ -23,6 +23,14 @@ pub type Pair<'d> = (Option<Entry<'d>>, Option<Entry<'d>>);
 
 /// Every item once: the new ones in their order, then the removed ones in theirs.
 pub fn pairs<'d>(old: Vec<Entry<'d>>, new: Vec<Entry<'d>>) -> Vec<Pair<'d>> {
+    // A requirement's only criterion, however it is reworded, is still that criterion.
+    if let ([was], [is]) = (&old[..], &new[..])
+        && [was, is]
+            .iter()
+            .all(|(_, it)| it.kind == Kind::Criterion && it.name.is_empty())
+    {
+        return vec![(Some(*was), Some(*is))];
+    }
     let mut pairing = Pairing {
         old: old.into_iter().map(Some).collect(),
         pairs: new.into_iter().map(|entry| (None, Some(entry))).collect(),

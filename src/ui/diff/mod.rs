@@ -91,28 +91,32 @@ fn entries(spec: &SpecDiff, wanted: fn(&Change) -> bool) -> impl Iterator<Item =
         let (change, parts) = group.split_first().filter(|(first, _)| wanted(first))?;
         let mut entry = Entry::new(spec, change);
         for part in parts {
-            let name = part
-                .id
-                .strip_prefix(&format!("{} / ", change.id))
-                .unwrap_or(&part.id);
-            let kind = sentence_case(&part.kind.to_string());
-            let title = if name == change.id {
-                kind
-            } else {
-                format!("{kind} {name}")
-            };
-            let text = part
-                .after
-                .as_deref()
-                .or(part.before.as_deref())
-                .unwrap_or_default();
             let gap = if entry.value.is_empty() { "" } else { "\n" };
             entry
                 .value
-                .push((Mark::Same, format!("{gap}{title}: {text}")));
+                .push((Mark::Same, gap.to_owned() + &as_part(part, change)));
         }
         Some(entry)
     })
+}
+
+/// A criterion or a scenario within the entry of its requirement.
+fn as_part(part: &Change, whole: &Change) -> String {
+    let kind = sentence_case(&part.kind.to_string());
+    let title = match part.id.strip_prefix(&format!("{} / ", whole.id)) {
+        Some(name) => format!("{kind} \"{name}\""),
+        None if part.id == whole.id => kind,
+        None => format!("{kind} {}", part.id),
+    };
+    let text = part
+        .after
+        .as_deref()
+        .or(part.before.as_deref())
+        .unwrap_or_default();
+    match text.contains('\n') {
+        true => format!("{title}:\n· {}", text.replace('\n', "\n· ")),
+        false => format!("{title}: {text}"),
+    }
 }
 
 fn summary(diff: &Diff) -> String {
