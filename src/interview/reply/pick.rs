@@ -39,6 +39,9 @@ pub(super) struct Picks {
     other: Patterns,
 }
 
+/// One way to find the option that a name stands for.
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<usize>;
+
 /// The reply whole, then cut at each of its first breaks into a plain pick and its reason.
 fn cuts(typed: &str) -> impl Iterator<Item = (String, &str)> {
     let breaks = BREAK.find_iter(typed).take(MAX_CUTS);
@@ -163,8 +166,7 @@ impl Replies {
             let mut choices = labels.iter().take(prompt.choices().len());
             choices.position(|label| resembles(name, label))
         };
-        let ways: [&dyn Fn(&str) -> Option<usize>; 5] =
-            [&by_label, &by_letter, &by_number, &by_ordinal, &by_likeness];
+        let ways: [Lookup; 5] = [&by_label, &by_letter, &by_number, &by_ordinal, &by_likeness];
         let names = self
             .filler
             .forms_within(text, &self.pick.before, &self.pick.after);
