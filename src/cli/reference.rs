@@ -93,7 +93,8 @@ fn row(arg: &Arg) -> String {
             meaning += &format!(". Default: `{}`", default.display());
         }
     }
-    format!("\n| {short}`{arg}` | {} |", meaning.replace('|', "\\|"))
+    let cells = [format!("{short}`{arg}`"), meaning].map(|cell| cell.replace('|', "\\|"));
+    format!("\n| {} |", cells.join(" | "))
 }
 
 #[test]
