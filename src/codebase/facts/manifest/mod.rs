@@ -172,6 +172,11 @@ pub fn parse(reader: Reader, path: &str, bytes: &[u8]) -> Result<Manifest, Fault
         text = text.replace('\r', "\n").into();
     }
     reader(&plain_spaces(&text), &mut manifest)?;
+    // A script's lines are counted after decoding, so there may be more than the file has.
+    let last = text.lines().count().max(1);
+    for mention in &mut manifest.mentions {
+        mention.line = mention.line.min(last);
+    }
     Ok(manifest)
 }
 

@@ -221,6 +221,12 @@ fn deep_nesting_is_a_fault_and_no_crash() {
     }
 }
 
+#[test]
+fn an_escaped_line_end_leads_to_no_line_past_the_last() {
+    let found = summary(".travis.yml", r#"script: "true\n\nmypy""#);
+    assert_eq!(found, "1 Run true, 1 Run mypy");
+}
+
 /// Work that grew with the square of the size would not end.
 #[test]
 fn a_large_and_repetitive_manifest_is_read() {
