@@ -122,13 +122,15 @@ fn visible(c: char) -> String {
     }
 }
 
-/// Tried as a paragraph and as a list item with and without a comment, the places where text is written.
+/// Tried wherever text is written: as a paragraph, and as a list item with and without a comment.
 fn reads_back(markdown: &str, text: &str) -> bool {
-    let sample = format!("{markdown}\n\n- {markdown} <!-- end -->\n- {markdown}\n");
+    let sample = format!(
+        "{markdown}\n\n- {markdown}\n- {markdown} <!-- end -->\n- {markdown}<!-- end -->\n"
+    );
     let blocks = outline::parse("", &sample).unwrap_or_default();
     matches!(blocks.as_slice(), [paragraph, list]
-            if paragraph.kind == Kind::Paragraph && paragraph.text == text
-                && matches!(list.items.as_slice(), [item, bare] if item.text == text && item.comments.len() == 1 && bare.text == text))
+        if paragraph.kind == Kind::Paragraph && paragraph.text == text
+            && list.items.len() == 3 && list.items.iter().all(|item| item.text == text))
 }
 
 #[cfg(test)]

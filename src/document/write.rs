@@ -169,9 +169,10 @@ fn version() -> String {
     format!("v{FORMAT}")
 }
 
+/// No space comes before the comment: a formatter that wrapped there would make it a block apart.
 fn summary_line(words: &str) -> String {
     let sum = Comment::default().with(SUM, digest(words));
-    format!("**Summary:** {} {sum}", escape(words))
+    format!("**Summary:** {}{sum}", escape(words))
 }
 
 fn marker_end(section: &Section) -> usize {
