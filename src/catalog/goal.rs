@@ -1,7 +1,9 @@
 //! Reads a goal: its kind, and what it asks for as against where.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
@@ -77,6 +79,8 @@ struct IntentRule {
     asks: Vec<String>,
     #[serde(default)]
     says: Vec<String>,
+    #[serde(default)]
+    does: Vec<String>,
 }
 
 const MAX_NAME_WORDS: usize = 5;
@@ -85,6 +89,20 @@ const MAX_NAME_BYTES: usize = 100;
 
 pub(super) fn among(list: &[String], word: &str) -> bool {
     list.iter().any(|other| other == word)
+}
+
+impl Goal {
+    /// For a bug or a small edit, the first text in quotation marks: its message, or its typo.
+    pub fn quoted(&self) -> Option<&str> {
+        static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?:^|\s)["“`'‘]([^"“”`\n]{4,200}?)["”`'’](?:$|[\s.,:;)])"#)
+                .expect("a valid pattern")
+        });
+        if !matches!(self.intent, Intent::Bug | Intent::Trivial) {
+            return None;
+        }
+        Some(QUOTED.captures(self.words.text())?.get(1)?.as_str())
+    }
 }
 
 impl Lexicon {
@@ -122,6 +140,7 @@ impl Lexicon {
         let occasion = occasion.filter(|_| is_request).unwrap_or(usize::MAX);
         let rule = self.intent.iter().find(|rule| {
             opening(&rule.opens).is_some()
+                || self.describes(&words, form, &rule.does)
                 || words
                     .find_any(&rule.asks)
                     .is_some_and(|found| found.start < head)
@@ -146,6 +165,18 @@ impl Lexicon {
             unprompted: matches!(form, Opening::Behaviour(_)),
             words,
         }
+    }
+
+    /// Whether the goal states that something does one of `verbs` to something.
+    fn describes(&self, words: &Words, form: Opening, verbs: &[String]) -> bool {
+        let main: Vec<_> = words
+            .plain()
+            .take_while(|word| !among(&self.occasions, word))
+            .collect();
+        let is_statement =
+            |three: &[&str]| among(verbs, three[1]) && !among(&self.settings, three[2]);
+        matches!(form, Opening::Behaviour(_) | Opening::Unknown(_))
+            && main.windows(3).any(is_statement)
     }
 
     /// Where the setting starts: at the first preposition or new clause after the word at `from`.
@@ -277,6 +308,14 @@ mod tests {
             ),
             ("An app for sharing tools", Feature, Some("the app")),
             ("It seems slow to start", Feature, None),
+            ("Search returns deleted stories", Bug, None),
+            (
+                "Handle returns for orders",
+                Feature,
+                Some("handling returns"),
+            ),
+            ("Sessions should expire", Feature, None),
+            ("Allow the password to be read from a file", Feature, None),
             ("Dark mode", Feature, Some("\"Dark mode\"")),
             (
                 "Lock accounts after too many failed attempts",

@@ -21,6 +21,7 @@ pub(super) struct Grammar {
     lets: Vec<String>,
     before_action: Vec<String>,
     sentence_openers: Vec<String>,
+    sentence_verbs: Vec<String>,
     adverbs: Vec<String>,
     verbs: Vec<String>,
     doubled: Vec<String>,
@@ -91,7 +92,10 @@ impl Grammar {
         head: usize,
     ) -> (Option<String>, Option<String>) {
         let first = |at: usize| words.plain().nth(at).unwrap_or_default();
+        let has_verb = |at: usize| (at..head).any(|at| among(&self.sentence_verbs, first(at)));
         match opening {
+            Opening::Action(at) if first(at) == "be" => (None, None),
+            Opening::Unknown(at) if has_verb(at) => (None, None),
             Opening::Thing(at) => (thing(words, at..head), None),
             Opening::Action(at) => (self.gerund_phrase(words, at..head), phrase(words, at..head)),
             Opening::Behaviour(at) => (self.gerund_phrase(words, at..head), None),

@@ -181,7 +181,7 @@ impl Worlds<'_> {
 
 #[test]
 fn every_topic_can_be_reached_and_then_reads_whole() {
-    const TRIES: usize = 3000;
+    const TRIES: usize = 30_000;
     let catalog = catalog();
     let mut worlds = Worlds {
         catalog: &catalog,

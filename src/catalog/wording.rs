@@ -65,6 +65,8 @@ pub struct Scope {
     pub sightings: BTreeMap<String, Sighting>,
     /// By topic id.
     pub settled: BTreeMap<String, Settled>,
+    /// How many lines have the text that the goal quotes.
+    pub quoted: usize,
     /// Whether the spec has a guard.
     pub guarded: bool,
     /// The id of each stage's chosen approach.
@@ -193,12 +195,18 @@ impl Wording {
             .collect();
         let goal = &scope.goal;
         let subject = goal.subject.as_deref().unwrap_or("this change");
+        // Nobody can "use detecting duplicates".
+        let used = if goal.unprompted {
+            "the new behaviour"
+        } else {
+            subject
+        };
         let values = [
             ("goal", scope.goal.words.text().to_owned()),
             ("intent", scope.goal.intent.to_string()),
             (
                 "action",
-                goal.action.clone().unwrap_or(format!("use {subject}")),
+                goal.action.clone().unwrap_or(format!("use {used}")),
             ),
             ("subject", subject.to_owned()),
             ("file", code(scope.files.first())),
@@ -216,6 +224,7 @@ impl Wording {
             self.environment.add_global(name, value);
         }
         self.environment.add_global("unprompted", goal.unprompted);
+        self.environment.add_global("quoted", scope.quoted);
         self.environment.add_global("guarded", scope.guarded);
         self.environment.add_global("files", files);
         self.environment.add_global("packs", scope.packs.clone());
@@ -389,7 +398,13 @@ impl Wording {
             let mut locals = BTreeMap::from([(OWNER.to_owned(), Value::from(owner))]);
             for (name, condition) in self.names.get(owner).iter().flat_map(|names| &names.0) {
                 let value = self.value(condition, Value::from(locals.clone()));
-                locals.insert(name.clone(), value.unwrap_or(false.into()));
+                locals.insert(
+                    name.clone(),
+                    value
+                        .ok()
+                        .filter(|value| !value.is_undefined())
+                        .unwrap_or(false.into()),
+                );
             }
             locals.into()
         });

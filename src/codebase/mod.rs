@@ -5,6 +5,7 @@
 //! order, which makes them independent of how the threads ran.
 
 mod content;
+mod exact;
 mod facts;
 mod ignores;
 mod layout;
@@ -23,6 +24,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::git::{PastCommit, Repo};
 use crate::templates::{Source, Templates};
+use exact::Exact;
 use facts::Probes;
 pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
 use layout::{Layout, Role};
@@ -47,6 +49,7 @@ struct Record {
     file: File,
     clues: facts::Clues,
     hits: search::Hits,
+    quoted: Vec<Evidence>,
 }
 
 impl Codebase {
@@ -108,7 +111,10 @@ impl Codebase {
             let search = Search::new(query, &self.english, &self.syntax);
             let probes = joined(probes)?;
             let records = self.read(query, probes, &search);
+            let mut quoting: Vec<_> = records.iter().filter(|it| !it.quoted.is_empty()).collect();
+            quoting.sort_by_key(|it| it.file.role);
             let mut survey = Survey {
+                quoted: quoting.iter().flat_map(|it| it.quoted.clone()).collect(),
                 files_read: records.len(),
                 ..Survey::default()
             };
@@ -134,6 +140,7 @@ impl Codebase {
     }
 
     fn read(&self, query: &Query, probes: Option<&Probes>, search: &Search) -> Vec<Record> {
+        let exact = query.quoted.as_deref().and_then(Exact::new);
         let mut records = self.tree.walk(&query.instead, |mut file, content| {
             if file.is_own_code() {
                 self.tree.layout.refine(&mut file, content.head());
@@ -143,6 +150,10 @@ impl Codebase {
                     .map(|it| it.examine(&file, content))
                     .unwrap_or_default(),
                 hits: search.examine(&file, content),
+                quoted: exact
+                    .as_ref()
+                    .map(|it| it.places(&file, content))
+                    .unwrap_or_default(),
                 file,
             }
         });

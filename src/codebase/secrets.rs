@@ -97,8 +97,15 @@ fn assigned(text: &str) -> impl Iterator<Item = Range<usize>> {
         let value = groups.iter().flatten().last()?.range();
         let before = text.get(..value.start)?;
         let kept = groups.get(BARE).is_some() && is_expression(before, text.get(value.start..)?);
-        (!kept).then_some(value)
+        (!kept && !is_place(text.get(value.clone())?)).then_some(value)
     })
+}
+
+/// Whether a value is evidence such as `src/keys.py:12`.
+fn is_place(value: &str) -> bool {
+    let (path, line) = value.rsplit_once(':').unwrap_or_default();
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    line.parse::<u32>().is_ok() && (1..=6).contains(&extension.len()) && !path.contains([':', '@'])
 }
 
 /// Whether the unquoted value at the start of `rest` is code, as in `token = request.token`, and
@@ -167,6 +174,7 @@ mod tests {
             "    api_key: str",
             "password: ${DB_PASSWORD}",
             "let key = Key::new();",
+            "Per API key: `app/models.py:398`",
             "Fix token refresh: keep the session",
             "https://example.com:8080/a@b",
         ] {

@@ -11,6 +11,8 @@ pub struct Query {
     pub goal: Option<String>,
     /// Other words for what the goal is about. They weigh less than the goal's own.
     pub synonyms: Vec<String>,
+    /// A text to find exactly.
+    pub quoted: Option<String>,
     /// How many files to rank.
     pub limit: usize,
     /// Each search is a list of alternative terms.
@@ -26,6 +28,8 @@ pub struct Survey {
     pub facts: Vec<Fact>,
     /// The files that the goal would touch, best first.
     pub related: Vec<Related>,
+    /// The lines that have the quoted text, the source's first.
+    pub quoted: Vec<Evidence>,
     /// The test files nearest the top related files.
     pub tests: Vec<String>,
     /// Where the thing that the goal asks for seems to be defined already.

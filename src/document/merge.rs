@@ -63,6 +63,23 @@ pub fn written_lines(text: &str) -> Vec<Decision> {
         .collect()
 }
 
+/// `after` is `before` with some words changed by us. The items that were ours in it stay ours.
+pub fn adopt(before: &str, after: String) -> String {
+    let (Ok(old), Ok(mut new)) = (Generated::read("", before), Generated::read("", &after)) else {
+        return after;
+    };
+    let (was, is) = (old.pieces.sums(), new.pieces.sums());
+    let Some(mut ledger) = new.ledger.filter(|_| was.len() == is.len()) else {
+        return after;
+    };
+    was.iter()
+        .zip(&is)
+        .for_each(|(was, is)| ledger.reword(was, is));
+    new.pieces
+        .set_comment(Ledger::is_ledger, ledger.to_comment(), usize::MAX);
+    new.pieces.join()
+}
+
 impl Generated {
     pub fn read(name: &str, text: &str) -> Result<Self> {
         if let Some(&line) = super::conflict_markers(text).first() {

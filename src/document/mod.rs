@@ -20,7 +20,7 @@ pub use comment::Comment;
 pub use fact::{Citation, FactLine, FactValue};
 pub use guard::Guard;
 pub use inline::escape;
-pub use merge::{Generated, Ledger, Proposal, is_generated, written_lines};
+pub use merge::{Generated, Ledger, Proposal, adopt, is_generated, written_lines};
 pub use read::conflict_markers;
 pub use record::{
     Approach, Decision, Detail, Entry, Line, Origin, Progress, StageRecord, digest, split_label,

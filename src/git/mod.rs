@@ -110,7 +110,7 @@ impl Repo {
         let exists = |name: &String| {
             ["refs/heads", "refs/remotes/origin"]
                 .iter()
-                .any(|folder| matches!(self.find_commit(&format!("{folder}/{name}")), Ok(Some(_))))
+                .any(|folder| self.has_reference(&format!("{folder}/{name}")))
         };
         let announced = self
             .symbolic_target("refs/remotes/origin/HEAD")

@@ -134,6 +134,7 @@ pub fn first_query(catalog: &Catalog, progress: &Progress, stage: Stage) -> Quer
     Query {
         facts: true,
         synonyms,
+        quoted: catalog.lexicon.goal(&text).quoted().map(str::to_owned),
         goal: Some(text),
         limit: RANKED_FILES,
         searches,

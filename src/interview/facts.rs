@@ -26,6 +26,7 @@ pub(super) const DROPPED: &str = "none";
 /// A file that scores below this share of the closest one is no longer close.
 const CLOSE_ENOUGH: f64 = 0.5;
 const MAX_VALUES: usize = 3;
+const TELLING_PLACES: usize = 10;
 
 /// What the user put in place of a fact: its values, or none.
 fn correction(progress: &Progress, label: &str) -> Option<Vec<String>> {
@@ -102,12 +103,20 @@ fn closest(cx: Context, intent: Intent) -> Vec<Citation> {
         .iter()
         .take(MAX_VALUES)
         .filter(|file| file.score >= related[0].score * CLOSE_ENOUGH);
-    close
-        .map(|file| Citation {
-            path: file.path.clone(),
-            line: Some(file.line),
-        })
-        .collect()
+    let close = close.map(|file| (&file.path, file.line));
+    // A text that is in few places says more about where to go than the goal's other words.
+    let quoted = &cx.knowledge.survey.quoted;
+    let quoted = quoted.iter().filter(|_| quoted.len() <= TELLING_PLACES);
+    let mut places: Vec<Citation> = Vec::new();
+    for (path, line) in quoted.map(|at| (&at.path, at.line)).chain(close) {
+        if places.len() < MAX_VALUES && places.iter().all(|place| place.path != *path) {
+            places.push(Citation {
+                path: path.clone(),
+                line: Some(line),
+            });
+        }
+    }
+    places
 }
 
 /// The survey's part of a scope, as the user corrected it.
@@ -144,6 +153,7 @@ pub(super) fn scope(cx: Context, progress: &Progress, intent: Intent) -> Scope {
     Scope {
         facts,
         files,
+        quoted: survey.quoted.len(),
         guarded: progress
             .stages
             .iter()
@@ -332,6 +342,21 @@ impl Canvas<'_> {
             .collect();
         lines
             .extend((!related.is_empty()).then(|| format!("Closest code: {}", related.join(", "))));
+        if let Some(text) = scope.goal.quoted() {
+            let places = survey
+                .quoted
+                .iter()
+                .take(MAX_VALUES)
+                .map(|at| format!("`{at}`"));
+            lines.push(match survey.quoted.len() {
+                0 => format!("\"{text}\" is not in the code as written"),
+                count => format!(
+                    "\"{text}\" is on {}: {}",
+                    counted(count, "line"),
+                    places.collect::<Vec<_>>().join(", ")
+                ),
+            });
+        }
         for (pack, seen) in self.existing() {
             lines.push(format!(
                 "{} already: `{}:{}`, in {}",

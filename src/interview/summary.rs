@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::dialogue::Dialogue;
 use super::note::{Brief, counted};
 use crate::catalog::{in_sentence, list};
-use crate::document::{Decision, Origin, StageRecord};
+use crate::document::{Decision, Origin, Stage, StageRecord};
 
 /// How many decisions the summary names.
 const NAMED: usize = 3;
@@ -17,6 +17,10 @@ impl Dialogue<'_> {
         let goal = Brief(goal.lines().next().unwrap_or_default()).to_string();
         let goal = goal.trim_end_matches('.');
         let opening = match &record.approach {
+            // The first stage's summary has the goal.
+            Some(approach) if record.stage > Stage::Goal && approach.origin != Origin::Typed => {
+                format!("The approach is \"{}\".", approach.name)
+            }
             Some(own) if own.origin == Origin::Typed && !own.description.is_empty() => {
                 format!("{goal}: \"{}\".", Brief(&own.description))
             }

@@ -147,3 +147,24 @@ fn a_pack_that_the_goal_only_resembles_is_offered() {
     assert_eq!(step(&["--reply", "back"])["id"], "kind");
     assert_eq!(step(&["--reply", "no"])["kind"], "recap");
 }
+
+#[test]
+fn a_text_that_a_small_goal_quotes_is_found_exactly() {
+    let sandbox = Sandbox::fixture("shop");
+    sandbox.write(
+        "docs/help.md",
+        "# Help\n\nYou will recieve (once) a mail.\n",
+    );
+    sandbox.write("ignored.txt", "recieve (once)\n");
+    sandbox.write(".git/info/exclude", "ignored.txt\n");
+    let start = |goal| {
+        sandbox
+            .spec(&["interview", "--dry-run", "--yes", "--goal", goal])
+            .expect(0)
+    };
+    start("Fix the typo 'recieve (once)' in the login mail")
+        .says("\"recieve (once)\" is on 1 line: docs/help.md:3")
+        .says("Closest code: docs/help.md:3");
+    start("Login fails with \"can't reach it\"")
+        .says("\"can't reach it\" is not in the code as written");
+}

@@ -314,3 +314,20 @@ fn the_built_in_catalog_writes_short_documents_that_check_clean() {
         );
     }
 }
+
+#[test]
+fn an_item_that_fix_has_changed_is_still_ours() {
+    let sandbox = specified();
+    sandbox.git(&["mv", "shop/accounts/views.py", "shop/accounts/pages.py"]);
+    sandbox.commit_all("Rename");
+    sandbox.spec(&["check", "--fix"]).expect(0);
+    let revised = sandbox
+        .spec_with(&["interview", "audit", "--revise", "approach"], "b\nyes\n")
+        .expect(0);
+    assert!(!revised.stdout.contains("Your text"), "{revised}");
+    let design = read(&sandbox, "design.md");
+    assert!(
+        design.contains("**In the view.** Write the entry in `shop/accounts/pages.py`."),
+        "{design}"
+    );
+}

@@ -146,6 +146,19 @@ impl Ledger {
         sums.any(|other| other == sum)
     }
 
+    pub(super) fn reword(&mut self, was: &str, is: &str) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.sum.as_deref() == Some(was))
+        {
+            entry.sum = Some(is.to_owned());
+            if entry.key == was {
+                is.clone_into(&mut entry.key);
+            }
+        }
+    }
+
     /// Notes what is written for `key` now, and gives what was before.
     pub(super) fn write(&mut self, key: &str, sum: &str) -> Option<String> {
         self.entry(key).sum.replace(sum.to_owned())

@@ -146,6 +146,8 @@ pub fn apply(project: &Project, repairs: &[Repair]) -> Result<Vec<Fixed>> {
             update_facts(&mut after, &repairs, &mut fixed);
             new = after.splice_into(path, &new)?;
             versions = Some((before, after));
+        } else {
+            new = crate::document::adopt(&old, new);
         }
         if new != old {
             project.write_text(path, &new, encoding)?;
@@ -265,7 +267,11 @@ fn keep_documents_current(
         else {
             continue;
         };
-        if let Some((text, encoding)) = project.read(&path)?.filter(|(text, _)| text.contains(&old))
+        if let Some((text, encoding)) = project
+            .read(&path)
+            .ok()
+            .flatten()
+            .filter(|(text, _)| text.contains(&old))
         {
             project.write_text(&path, &text.replacen(&old, &new, 1), encoding)?;
         }
