@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::failure::quote;
 use super::http::Api;
-use super::{Failure, MAX_REPLY_TOKENS, Reply, Request, Tokens};
+use super::{Failure, MAX_REPLY_TOKENS, Reply, Request, Tokens, unbounded};
 
 pub(super) const API: Api = Api {
     provider: "anthropic",
@@ -24,7 +24,7 @@ fn body(model: &str, request: Request) -> Value {
         "max_tokens": MAX_REPLY_TOKENS,
         "system": request.instructions,
         "messages": [{"role": "user", "content": request.message}],
-        "output_config": {"format": {"type": "json_schema", "schema": request.schema}},
+        "output_config": {"format": {"type": "json_schema", "schema": unbounded(request.schema)}},
     })
 }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::failure::quote;
-use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, anthropic};
+use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, anthropic, unbounded};
 use crate::error::{Error, Result};
 
 /// In an argument, these stand for the reply's JSON schema and for a file that holds it.
@@ -96,7 +96,7 @@ impl Program {
         let deadline = Instant::now() + timeout;
         let folder = tempfile::tempdir()?;
         let (schema, schema_file) = (
-            request.schema.to_string(),
+            unbounded(request.schema).to_string(),
             folder.path().join("schema.json"),
         );
         if self.arguments.iter().any(|word| word.contains(SCHEMA_FILE)) {

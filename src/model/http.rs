@@ -8,7 +8,7 @@ use ureq::http::{HeaderMap, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::failure::quote;
-use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, proxy};
+use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, proxy, unbounded};
 use crate::error::{Error, Result};
 
 /// The pause before each retry, where the server asks for none.
@@ -43,7 +43,8 @@ pub(super) struct Server {
     url: Uri,
     /// The key, and the variable that it came from.
     key: Option<(&'static str, String)>,
-    needs_key: bool,
+    /// At the provider's own address, which needs a key.
+    is_hosted: bool,
     proxy: Option<ureq::Proxy>,
     takes_schema: bool,
     /// Made on first use, and kept so that later requests reuse the connection.
@@ -70,7 +71,7 @@ impl Server {
         url: Option<&str>,
         environment: &Environment,
     ) -> Result<Self> {
-        let needs_key = api.hosted && url.is_none();
+        let is_hosted = api.hosted && url.is_none();
         let url = endpoint(api, url.unwrap_or(api.usual_url)).ok_or_else(|| {
             Error::new("its address is not an http:// or https:// URL").hint(format!(
                 "Set SPEC_MODEL_URL, or `url` under [model], to one like {}",
@@ -81,12 +82,18 @@ impl Server {
             api,
             model: model.to_owned(),
             key: environment.first(api.key_variables),
-            needs_key,
+            is_hosted,
             proxy: proxy::for_url(&url, environment)?,
             url,
             takes_schema: true,
             agent: None,
         })
+    }
+
+    fn body(&self, request: Request) -> Value {
+        let for_hosted = self.is_hosted.then(|| unbounded(request.schema));
+        let schema = for_hosted.as_ref().unwrap_or(request.schema);
+        (self.api.body)(&self.model, Request { schema, ..request })
     }
 
     fn post(
@@ -95,7 +102,7 @@ impl Server {
         deadline: Instant,
         limit: Duration,
     ) -> Result<Value, Failure> {
-        let mut body = (self.api.body)(&self.model, request);
+        let mut body = self.body(request);
         if let Some(fields) = body.as_object_mut().filter(|_| !self.takes_schema) {
             fields.remove(self.api.schema_field);
         }
@@ -216,7 +223,7 @@ impl Server {
 
 impl Backend for Server {
     fn send(&mut self, request: Request, timeout: Duration) -> Result<Reply, Failure> {
-        if self.needs_key && self.key.is_none() {
+        if self.is_hosted && self.key.is_none() {
             return Err(Failure::NoKey(self.api.key_variables[0]));
         }
         let deadline = Instant::now() + timeout;
@@ -322,7 +329,8 @@ mod tests {
     fn the_server_says_whether_and_when_to_retry() {
         let after = |ms| Retry::After(Duration::from_millis(ms));
         let past = "Sun, 06 Nov 1994 08:49:37 GMT";
-        let cases: [(u16, &[(&str, &str)], Retry); 8] = [
+        type Headers<'a> = &'a [(&'a str, &'a str)];
+        let cases: [(u16, Headers, Retry); 8] = [
             (529, &[], Retry::Soon),
             (404, &[("retry-after", "1")], Retry::Never),
             (500, &[("x-should-retry", "false")], Retry::Never),
@@ -361,10 +369,26 @@ mod tests {
     fn a_hosted_provider_is_not_called_without_a_key() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mut server = server(&format!("http://{}", listener.local_addr().unwrap()));
-        server.needs_key = true;
+        server.is_hosted = true;
         assert_eq!(ask(&mut server), Failure::NoKey("OPENAI_API_KEY"));
         listener.set_nonblocking(true).unwrap();
         assert!(listener.accept().is_err());
+    }
+
+    #[test]
+    fn only_a_server_of_ones_own_is_sent_limits() {
+        let schema = serde_json::json!({"items": {"type": "array", "maxItems": 3}});
+        let request = Request {
+            instructions: "",
+            message: "",
+            schema: &schema,
+        };
+        let mut server = server("http://localhost:1");
+        for is_hosted in [false, true] {
+            server.is_hosted = is_hosted;
+            let body = server.body(request).to_string();
+            assert!(body.contains("array") && body.contains("maxItems") != is_hosted);
+        }
     }
 
     #[test]

@@ -87,6 +87,19 @@ impl Model {
     }
 }
 
+/// A schema without its limits on lengths. They keep a small model from running on without end, but
+/// hosted providers, and the programs that call them, may refuse a schema that has any.
+fn unbounded(schema: &Value) -> Value {
+    let Value::Object(fields) = schema else {
+        return schema.clone();
+    };
+    let kept = fields
+        .iter()
+        .filter(|(key, _)| !matches!(key.as_str(), "maxItems" | "maxLength"));
+    kept.map(|(key, value)| (key.clone(), unbounded(value)))
+        .collect()
+}
+
 impl Tokens {
     fn read(input: &Value, output: &Value) -> Option<Self> {
         Some(Self {

@@ -31,6 +31,8 @@ enum Fault {
 impl Task {
     /// The instructions, and the schema of the reply. A repository's `.spec/` cannot replace them,
     /// since they may go to a program that acts on what it reads.
+    ///
+    /// A schema's `maxLength` is one above the rule's, so that a text that a server cut is rejected.
     fn prompt(self) -> Option<(String, Value)> {
         let file = |name: &str| {
             let source = Templates::default().file(&format!("prompts/{name}"));

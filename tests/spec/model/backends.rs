@@ -64,6 +64,7 @@ fn each_back_end_holds_a_whole_interview() {
             let schema = request.body.pointer(schema).unwrap();
             assert_eq!(schema["type"], "object");
             assert_strict(schema);
+            assert!(provider != Provider::Anthropic || !schema.to_string().contains("\"max"));
         }
     }
 }
@@ -156,7 +157,7 @@ fn a_server_that_cannot_enforce_a_schema_is_asked_without_one() {
     let body = &scene.server.requests()[1].body;
     assert_eq!(body.get("response_format"), None);
     let instructions = body["messages"][0]["content"].as_str().unwrap();
-    assert!(instructions.contains(r#""why_it_matters":{"type":"string"}"#));
+    assert!(instructions.contains(r#""why_it_matters":{"type":"string""#));
 }
 
 #[test]

@@ -116,5 +116,6 @@ fn a_script_named_codex_gets_the_schema_as_a_file() {
     let scene = scripted("codex", &format!("{copy}; echo '{}'", ask_reader()));
     talk(&scene, "").says("Whom do we greet?");
     assert!(left(&scene, "args").starts_with("exec --ephemeral"));
-    assert!(left(&scene, "schema").starts_with(r#"{"type":"object""#));
+    let schema = left(&scene, "schema");
+    assert!(schema.starts_with(r#"{"type":"object""#) && !schema.contains("\"max"));
 }
