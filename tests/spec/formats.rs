@@ -212,7 +212,8 @@ fn files_read_the_same_however_they_were_saved() {
             .flat_map(u16::to_le_bytes)
             .collect()
     };
-    let variants: [&dyn Fn(&str) -> Vec<u8>; 6] = [
+    type Saving<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let variants: [Saving; 6] = [
         &|text| text.replace('\n', "\r").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{FEFF}{}", text.trim_end()).into(),

@@ -68,7 +68,8 @@ fn an_existing_hook_keeps_working_and_comes_back() {
         sandbox.script("tools/lint", "echo theirs; exit 1");
         symlink("../../tools/lint", sandbox.root.join(HOOK)).unwrap();
     };
-    let kinds: [(&dyn Fn(&Sandbox), _); 3] = [
+    type SetUp<'a> = (&'a dyn Fn(&Sandbox), &'a str);
+    let kinds: [SetUp; 3] = [
         (&shell, "theirs pre-commit\n"),
         (&other, "theirs"),
         (&link, "theirs"),
