@@ -80,7 +80,10 @@ fn reads_right(repo: &Repo) {
         }
     }
     let edited = change("a[b]/x", ChangeKind::Modified);
-    assert_eq!(repo.changes(&head, &Index).unwrap(), [edited.clone()]);
+    assert_eq!(
+        repo.changes(&head, &Index).unwrap(),
+        std::slice::from_ref(&edited)
+    );
     let untracked = change("untracked", ChangeKind::Added);
     assert_eq!(
         repo.changes(&head, &WorkTree).unwrap(),
