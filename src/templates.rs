@@ -100,6 +100,17 @@ impl Source {
         matches!(self.text, Cow::Borrowed(_))
     }
 
+    /// For a built-in file, the part that stands before `mark`.
+    pub fn built_in_before(&self, mark: &str) -> Option<Self> {
+        let Cow::Borrowed(text) = self.text else {
+            return None;
+        };
+        Some(Self {
+            name: self.name.clone(),
+            text: text.split_once(mark)?.0.into(),
+        })
+    }
+
     /// The file's name without its folder and extension.
     pub fn stem(&self) -> &str {
         let file = self.name.rsplit('/').next().unwrap_or_default();

@@ -35,7 +35,7 @@ impl Catalog {
         let mut packs = Vec::new();
         for source in templates.folder("territories")? {
             let stage = source.stem().parse().ok();
-            let territory = Pack::parse(source, stage)?;
+            let territory = Pack::load(source, stage)?;
             if territory.territory.is_none() {
                 let fault = "a territory is named after its stage, or gives it as `territory`";
                 return Err(territory
@@ -46,7 +46,7 @@ impl Catalog {
             packs.push(territory);
         }
         for source in templates.folder("packs")? {
-            packs.push(Pack::parse(source, None)?);
+            packs.push(Pack::load(source, None)?);
         }
         let mut conditions: Conditions = templates.file("words/conditions.toml")?.parse()?;
         let own = packs
@@ -91,7 +91,7 @@ impl Catalog {
     pub fn topics(&self) -> impl Iterator<Item = (&Pack, &Topic)> {
         self.packs
             .iter()
-            .flat_map(|pack| pack.topics.iter().map(move |topic| (pack, topic)))
+            .flat_map(|pack| pack.topics().iter().map(move |topic| (pack, topic)))
     }
 
     /// The pack or territory that an id such as `cache.store` belongs to.
@@ -102,12 +102,12 @@ impl Catalog {
 
     pub fn topic(&self, id: &str) -> Option<(&Pack, &Topic)> {
         let pack = self.owner(id)?;
-        Some((pack, pack.topics.iter().find(|topic| topic.id == id)?))
+        Some((pack, pack.topics().iter().find(|topic| topic.id == id)?))
     }
 
     pub fn plan(&self, id: &str) -> Option<(&Pack, &Plan)> {
         let pack = self.owner(id)?;
-        Some((pack, pack.plans.iter().find(|plan| plan.id == id)?))
+        Some((pack, pack.plans().iter().find(|plan| plan.id == id)?))
     }
 
     /// The packs that a goal switches on by its words alone.

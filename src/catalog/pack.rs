@@ -1,6 +1,7 @@
 //! The format of a pack or territory. `docs/packs.md` explains each key.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
@@ -41,9 +42,12 @@ pub struct Pack {
     #[serde(default)]
     pub(super) names: Names,
     #[serde(default, rename = "topic")]
-    pub topics: Vec<Topic>,
+    topics: Vec<Topic>,
     #[serde(default, rename = "approach")]
-    pub plans: Vec<Plan>,
+    plans: Vec<Plan>,
+    /// Where only the head of its file was read: the whole pack, once it is needed.
+    #[serde(skip)]
+    whole: Option<OnceLock<Box<Pack>>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -161,7 +165,40 @@ impl Pack {
     /// The signal that shows that the pack's subject is in the code already.
     pub const EXISTS: &str = "exists";
 
-    pub(super) fn parse(source: Source, territory: Option<Stage>) -> Result<Self> {
+    /// Of a built-in file, only the head is read now: an interview uses few of them, and reading
+    /// all would take longer than searching a small repository.
+    pub(super) fn load(source: Source, territory: Option<Stage>) -> Result<Self> {
+        let Some(head) = source.built_in_before("\n[[") else {
+            return Self::parse(source, territory);
+        };
+        Ok(Self {
+            source,
+            whole: Some(OnceLock::new()),
+            ..Self::parse(head, territory)?
+        })
+    }
+
+    fn whole(&self) -> &Self {
+        let parse = || Self::parse(self.source.clone(), self.territory).map(Box::new);
+        self.whole.as_ref().map_or(self, |whole| {
+            whole.get_or_init(|| parse().expect("a test reads every built-in pack"))
+        })
+    }
+
+    pub fn topics(&self) -> &[Topic] {
+        &self.whole().topics
+    }
+
+    pub fn plans(&self) -> &[Plan] {
+        &self.whole().plans
+    }
+
+    /// Whether it has a question for this kind of goal.
+    pub fn suits(&self, intent: Intent) -> bool {
+        self.topics().iter().any(|topic| topic.suits(intent))
+    }
+
+    fn parse(source: Source, territory: Option<Stage>) -> Result<Self> {
         let mut pack: Self = source.parse()?;
         pack.id = source.stem().to_owned();
         pack.territory = territory.or(pack.territory);
@@ -220,7 +257,7 @@ impl Pack {
             .signals
             .iter()
             .map(|(name, terms)| (format!("{}.{name}", self.id), terms));
-        let options = self.topics.iter().flat_map(|topic| {
+        let options = self.topics().iter().flat_map(|topic| {
             topic
                 .answers
                 .iter()

@@ -76,10 +76,9 @@ impl Catalog {
             let all: usize = uses.iter().map(|(_, uses)| uses[at]).sum();
             (own[at] as f64 / (all + DOUBT) as f64).powi(2)
         };
-        let suitable = uses.iter().filter(|(pack, _)| {
-            !goal.words.has_any(&pack.unless)
-                && pack.topics.iter().any(|topic| topic.suits(goal.intent))
-        });
+        let suitable = uses
+            .iter()
+            .filter(|(pack, _)| !goal.words.has_any(&pack.unless) && pack.suits(goal.intent));
         let mut found: Vec<_> = suitable
             .filter_map(|(pack, own)| {
                 let best =

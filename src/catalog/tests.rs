@@ -68,7 +68,7 @@ fn goals_switch_on_their_packs_and_no_others() {
         let rows = fs::read_to_string(path).unwrap_or_else(|_| panic!("{} has no goals", pack.id));
         for (label, text) in rows.lines().filter_map(|row| row.split_once('\t')) {
             let goal = catalog.lexicon.goal(text);
-            let suits = pack.topics.iter().any(|topic| topic.suits(goal.intent));
+            let suits = pack.suits(goal.intent);
             let wording = catalog.wording(Scope {
                 goal,
                 ..Scope::default()
@@ -248,7 +248,7 @@ fn every_stage_has_two_approaches_for_every_kind_of_goal_even_with_no_code() {
                 ..Scope::default()
             });
             let territory = catalog.territory(stage).unwrap();
-            let offered = territory.plans.iter().filter(|plan| {
+            let offered = territory.plans().iter().filter(|plan| {
                 plan.suits(intent) && wording.holds(&territory.id, plan.when.as_ref())
             });
             assert!(offered.count() >= 2, "{stage}, {intent}");

@@ -39,7 +39,7 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
     check.conditions(&pack.also)?;
     check.texts(&pack.proposal)?;
     let mut ids = HashSet::new();
-    for topic in &pack.topics {
+    for topic in pack.topics() {
         check.require(
             ids.insert(&topic.id),
             &topic.question,
@@ -47,7 +47,7 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
         )?;
         check.topic(topic)?;
     }
-    pack.plans.iter().try_for_each(|plan| check.plan(plan))
+    pack.plans().iter().try_for_each(|plan| check.plan(plan))
 }
 
 fn is_id(id: &str) -> bool {
@@ -214,7 +214,7 @@ impl Check<'_> {
     fn plan(&self, plan: &Plan) -> Result<()> {
         let twins = self
             .pack
-            .plans
+            .plans()
             .iter()
             .filter(|other| other.id == plan.id)
             .count();

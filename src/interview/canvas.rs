@@ -97,7 +97,7 @@ impl<'a> Canvas<'a> {
         };
         for (pack, topic) in owners
             .iter()
-            .flat_map(|&pack| pack.topics.iter().map(move |topic| (pack, topic)))
+            .flat_map(|&pack| pack.topics().iter().map(move |topic| (pack, topic)))
         {
             if let Some(decision) = canvas.decision(topic) {
                 let option = canvas.option_of(pack, topic, decision);
@@ -175,7 +175,7 @@ impl<'a> Canvas<'a> {
             &self.progress,
             self.cx.stage,
         ));
-        owners.flat_map(|pack| pack.topics.iter().map(move |topic| (pack, topic)))
+        owners.flat_map(|pack| pack.topics().iter().map(move |topic| (pack, topic)))
     }
 
     /// The topic that a decision settles.
@@ -306,12 +306,12 @@ fn packs_on<'a>(
             .or_else(|| pack.position(wording))
             .or_else(|| by_answers().then_some(usize::MAX))
     };
-    let suitable = cx.catalog.packs().filter(|pack| {
-        !dismissed.contains(&pack.id.as_str())
-            && pack.topics.iter().any(|topic| topic.suits(goal.intent))
-    });
-    let mut packs: Vec<_> = suitable
+    let mut packs: Vec<_> = cx
+        .catalog
+        .packs()
+        .filter(|pack| !dismissed.contains(&pack.id.as_str()))
         .filter_map(|pack| Some((position(pack)?, pack)))
+        .filter(|(_, pack)| pack.suits(goal.intent))
         .collect();
     packs.sort_by_key(|(position, _)| *position);
     let named = packs

@@ -122,7 +122,7 @@ impl Dialogue<'_> {
         let before = self.canvas()?;
         let words = Words::split(&subject);
         let is_named = |pack: &&Pack| match subject.as_str() {
-            "" => pack.topics.iter().any(|topic| topic.id == prompt.id),
+            "" => pack.topics().iter().any(|topic| topic.id == prompt.id),
             _ => is_meant(pack, &words),
         };
         let intent = before.scope().goal.intent;
@@ -134,7 +134,7 @@ impl Dialogue<'_> {
             self.record().decisions.retain(|decision| {
                 decision.origin != Origin::Inferred
                     || !pack
-                        .topics
+                        .topics()
                         .iter()
                         .any(|topic| decision.id.as_ref() == Some(&topic.id))
             });

@@ -37,7 +37,7 @@ impl<'a> Canvas<'a> {
                     && self.wording.holds(&pack.id, plan.when.as_ref())
             };
             let mut plans: Vec<_> = pack
-                .plans
+                .plans()
                 .iter()
                 .filter(fits)
                 .map(|plan| (pack, plan))

@@ -38,7 +38,7 @@ impl Dialogue<'_> {
                 .is_some_and(|owner| owner.id == pack.id)
         };
         let named_first = canvas.lead.is_some_and(|lead| lead.id == pack.id);
-        let decided = pack.topics.iter().any(|topic| {
+        let decided = pack.topics().iter().any(|topic| {
             canvas
                 .decision(topic)
                 .is_some_and(|decision| decision.origin != Origin::Inferred)
