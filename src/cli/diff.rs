@@ -1,7 +1,7 @@
 use super::{Context, Exit};
 use crate::error::Result;
 use crate::review::diff::{self, Sides};
-use crate::{review, ui};
+use crate::ui;
 
 /// Show what changed in the specs, item by item
 ///
@@ -41,7 +41,7 @@ enum Format {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
-    let repo = review::repository(&project, "spec diff")?;
+    let repo = project.repo_for("spec diff")?;
     let sides = Sides::new(&repo, args.range.as_deref(), args.staged)?;
     let out = context.ui;
     let diff = out.busy("Comparing", || diff::diff(&project, &repo, sides))?;

@@ -1,6 +1,5 @@
 use super::{Context, Exit};
-use crate::error::{Error, Result};
-use crate::git::Repo;
+use crate::error::Result;
 
 /// Install or remove the pre-commit hook, which runs `spec check --staged`
 ///
@@ -25,11 +24,7 @@ enum Action {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
-    let project = context.project()?;
-    let repo = Repo::open(&project.root).ok_or_else(|| {
-        Error::new("there is no git repository here, so there is no hook")
-            .hint("Run `git init`, or name a repository with `-C DIR`.")
-    })?;
+    let repo = context.project()?.repo_for("spec hook")?;
     let report = match args.action {
         Action::Install => repo.install_hook(std::env::current_exe().ok().as_deref())?,
         Action::Uninstall => repo.uninstall_hook()?,

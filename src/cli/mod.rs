@@ -24,7 +24,7 @@ use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::ui::Ui;
-use crate::workspace::Project;
+use crate::workspace::{Environment, Project};
 
 /// Write specs by interview, inside a git repository, and check code against them.
 #[derive(Parser)]
@@ -127,7 +127,13 @@ struct Context<'a> {
 impl Context<'_> {
     /// Finds the project and reads its settings, warning of keys that had no effect.
     fn project(&self) -> Result<Project> {
-        let (project, warnings) = Project::open(&self.directory, user_settings().as_deref())?;
+        let environment = Environment {
+            user_settings: user_settings(),
+            hook_index: std::env::var_os("GIT_INDEX_FILE")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
+        };
+        let (project, warnings) = Project::open(&self.directory, environment)?;
         for warning in &warnings {
             self.ui.warn(warning);
         }

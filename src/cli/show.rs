@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
-    let repo = Repo::open(&project.root);
+    let repo = project.repo();
     let spec = match &args.name {
         Some(name) => project.existing_spec(name)?,
         None => unnamed(&project, repo.as_ref())?,

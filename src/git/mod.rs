@@ -74,13 +74,24 @@ impl Repo {
         let below = root.strip_prefix(&top).ok()?.iter();
         Some(Self {
             prefix: below.map(|part| format!("{}/", part.display())).collect(),
-            hook_index: hook_index(&top, &git_dir),
+            hook_index: None,
             root,
             top,
             git_dir,
             library: OnceLock::new(),
             large_trees: Mutex::default(),
         })
+    }
+
+    /// Reads the index that git gave a hook in `GIT_INDEX_FILE`, unless it is another repository's.
+    /// A relative one starts at the top of the work tree, wherever the hook has gone since.
+    pub fn with_hook_index(mut self, index: Option<&Path>) -> Self {
+        let is_ours = |index: &PathBuf| {
+            let folder = index.parent().and_then(|folder| folder.canonicalize().ok());
+            folder.is_some_and(|folder| folder == self.git_dir || !is_git_dir(&folder))
+        };
+        self.hook_index = index.map(|index| self.top.join(index)).filter(is_ours);
+        self
     }
 
     /// This work tree's own git directory. Our caches and locks go in its `spec/` folder.
@@ -267,15 +278,6 @@ fn git_dir_of(folder: &Path) -> Option<PathBuf> {
 
 fn is_git_dir(folder: &Path) -> bool {
     folder.join("HEAD").symlink_metadata().is_ok()
-}
-
-/// `GIT_INDEX_FILE` is how git talks to a hook, not a setting, so it is read here and not in
-/// `cli`. A relative one starts at the top of the work tree, wherever the hook has gone since.
-fn hook_index(top: &Path, git_dir: &Path) -> Option<PathBuf> {
-    let index = top.join(std::env::var_os("GIT_INDEX_FILE").filter(|path| !path.is_empty())?);
-    let folder = index.parent()?.canonicalize().ok()?;
-    let of_another_repository = folder != git_dir && is_git_dir(&folder);
-    (!of_another_repository).then_some(index)
 }
 
 impl CommitId {

@@ -17,4 +17,3 @@ mod vocabulary;
 pub mod why;
 
 pub use glob::PathSet;
-pub use revisions::repository;

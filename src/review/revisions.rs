@@ -1,18 +1,7 @@
 //! Where a branch left the one that it will be merged into.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::{CommitId, Repo};
-use crate::workspace::Project;
-
-/// The repository, for a command or a flag that cannot work without one.
-pub fn repository(project: &Project, what: &str) -> Result<Repo> {
-    Repo::open(&project.root).ok_or_else(|| {
-        Error::new(format!(
-            "{what} needs a git repository, and there is none here"
-        ))
-        .hint("Run `git init`, or name a repository with `-C DIR`.")
-    })
-}
 
 /// The merge base of HEAD and `rev`.
 pub fn fork_from(repo: &Repo, rev: &str) -> Result<CommitId> {

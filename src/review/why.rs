@@ -16,7 +16,6 @@ use super::version::Version;
 use super::vocabulary::Vocabulary;
 use crate::document::{Guard, Progress, Stage, Status};
 use crate::error::{Error, Result};
-use crate::git::Repo;
 use crate::workspace::Project;
 
 #[derive(Debug, Serialize)]
@@ -59,7 +58,7 @@ pub struct Statement {
 }
 
 pub fn why(project: &Project, given: &Path) -> Result<Why> {
-    let repo = Repo::open(&project.root);
+    let repo = project.repo();
     let path = project_path(project, given)?;
     let mut names = vec![path.clone()];
     names.extend(repo.iter().flat_map(|repo| repo.former_names(&path)));

@@ -29,7 +29,7 @@ impl Project {
     }
 
     fn lock_within(&self, patience: Duration) -> Result<Lock> {
-        let repo = Repo::open(&self.root);
+        let repo = self.repo();
         // The run that holds the lock is waiting for this very hook.
         if repo.as_ref().is_some_and(Repo::is_in_hook_of_our_commit) {
             return Ok(Lock(None));
@@ -88,7 +88,7 @@ mod tests {
     #[test]
     fn a_second_writer_waits_for_the_first_and_no_file_is_made() {
         let folder = tempfile::tempdir().unwrap();
-        let (project, _) = Project::open(folder.path(), None).unwrap();
+        let (project, _) = Project::open(folder.path(), Default::default()).unwrap();
         let first = project.lock().unwrap();
         let busy = project.lock_within(Duration::ZERO).unwrap_err();
         assert!(busy.message.contains("another `spec`"));

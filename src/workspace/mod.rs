@@ -8,6 +8,6 @@ mod specs;
 mod write;
 
 pub use commit::Owed;
-pub use project::Project;
+pub use project::{Environment, Project};
 pub use spec_file::SpecFile;
 pub use specs::{PROGRESS_FILE, Spec, is_named_after, is_path};

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::codebase::Codebase;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::templates::Templates;
 
 /// More links than this in one path are taken for a loop, as Linux does.
@@ -19,11 +20,20 @@ pub struct Project {
     /// The top of the git work tree, at or above `root`.
     pub git_root: Option<PathBuf>,
     pub config: Config,
+    hook_index: Option<PathBuf>,
+}
+
+/// What the process's environment says. The default says nothing.
+#[derive(Debug, Default)]
+pub struct Environment {
+    pub user_settings: Option<PathBuf>,
+    /// The index of the commit being made, which git names to its hooks.
+    pub hook_index: Option<PathBuf>,
 }
 
 impl Project {
     /// The project around `directory`, and warnings about its settings.
-    pub fn open(directory: &Path, user_settings: Option<&Path>) -> Result<(Self, Vec<String>)> {
+    pub fn open(directory: &Path, environment: Environment) -> Result<(Self, Vec<String>)> {
         let cwd = directory
             .join(".")
             .canonicalize()
@@ -35,16 +45,32 @@ impl Project {
             .unwrap_or(&cwd)
             .to_owned();
         let git_root = git_root.map(Path::to_owned);
-        let (config, warnings) = Config::load(user_settings, &root)?;
+        let (config, warnings) = Config::load(environment.user_settings.as_deref(), &root)?;
         Ok((
             Self {
                 root,
                 cwd,
                 git_root,
                 config,
+                hook_index: environment.hook_index,
             },
             warnings,
         ))
+    }
+
+    /// The repository around the project, if there is one.
+    pub fn repo(&self) -> Option<Repo> {
+        Some(Repo::open(&self.root)?.with_hook_index(self.hook_index.as_deref()))
+    }
+
+    /// The repository, for a command or a flag that cannot work without one.
+    pub fn repo_for(&self, what: &str) -> Result<Repo> {
+        self.repo().ok_or_else(|| {
+            Error::new(format!(
+                "{what} needs a git repository, and there is none here"
+            ))
+            .hint("Run `git init`, or name a repository with `-C DIR`.")
+        })
     }
 
     pub fn templates(&self) -> Templates {

@@ -7,7 +7,6 @@ use super::{Project, Spec};
 use crate::document::{Marker, Progress, Stage};
 use crate::encoding::{self, Encoding};
 use crate::error::{Error, Result};
-use crate::git::Repo;
 
 /// Fewer are read sooner than a thread starts.
 const MIN_SPECS_A_THREAD: usize = 32;
@@ -64,7 +63,7 @@ impl Project {
 
     /// A spec that a sparse checkout hides is not new: its first commit would replace the answers.
     pub(super) fn require_checked_out(&self, spec: &Spec) -> Result<()> {
-        if !Repo::open(&self.root).is_some_and(|repo| repo.is_left_out(&spec.file)) {
+        if !self.repo().is_some_and(|repo| repo.is_left_out(&spec.file)) {
             return Ok(());
         }
         let fault = format!("{} is outside this sparse checkout", spec.file);

@@ -9,7 +9,6 @@ use std::path::Path;
 
 use super::Project;
 use crate::error::{Error, Result};
-use crate::git::Repo;
 
 const DRAFT_PREFIX: &str = ".spec-draft-";
 
@@ -18,7 +17,7 @@ impl Project {
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
         let target = self.locate(path)?;
         let folder = target.parent().unwrap_or(&self.root);
-        let aside = Repo::open(&self.root).map(|repo| repo.git_dir().join("spec/drafts"));
+        let aside = self.repo().map(|repo| repo.git_dir().join("spec/drafts"));
         let write = || {
             let old = replaceable(&target)?;
             fs::create_dir_all(folder)?;
@@ -105,7 +104,8 @@ mod tests {
     fn project() -> (tempfile::TempDir, Project) {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("project")).unwrap();
-        let (project, _) = Project::open(&folder.path().join("project"), None).unwrap();
+        let (project, _) =
+            Project::open(&folder.path().join("project"), Default::default()).unwrap();
         (folder, project)
     }
 

@@ -6,7 +6,6 @@ use super::{Context, Exit};
 use crate::config::CommitPolicy;
 use crate::document::{Marker, Stage, split_label};
 use crate::error::{Error, Result, nearest};
-use crate::git::Repo;
 use crate::interview::{Input, find_decision};
 use crate::runner::{self, Books, Session, Settings};
 use crate::workspace::{SpecFile, is_path};
@@ -95,7 +94,7 @@ fn stage_parser() -> impl clap::builder::TypedValueParser<Value = Stage> {
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
     let model = model::choose(context, args, &project)?;
-    let repo = Repo::open(&project.root);
+    let repo = project.repo();
     let books = Books::load(&project)?;
     let reply = args
         .reply

@@ -74,9 +74,9 @@ impl Report {
 
 pub fn check(project: &Project, request: &Request) -> Result<Report> {
     let repo = match (request.staged, &request.base) {
-        (true, _) => Some(super::repository(project, "--staged")?),
-        (_, Some(_)) => Some(super::repository(project, "--base")?),
-        _ => Repo::open(&project.root),
+        (true, _) => Some(project.repo_for("--staged")?),
+        (_, Some(_)) => Some(project.repo_for("--base")?),
+        _ => project.repo(),
     };
     let _lock = request.fix.then(|| project.lock()).transpose()?;
     let (report, repairs) = run(project, repo.as_ref(), request)?;
