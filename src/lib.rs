@@ -16,6 +16,7 @@ mod model;
 mod review;
 mod runner;
 mod templates;
+mod text;
 mod ui;
 mod workspace;
 

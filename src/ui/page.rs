@@ -6,6 +6,8 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
+use crate::text::{between_words, is_unsafe};
+
 /// Longer lines are hard to read, however wide the terminal.
 const MAX_WIDTH: usize = 100;
 
@@ -79,12 +81,8 @@ impl Page {
         );
         match self.width {
             Some(width) => {
-                let options = textwrap::Options::new(width)
-                    .subsequent_indent(&indent)
-                    .break_words(false)
-                    .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
-                    .word_separator(textwrap::WordSeparator::AsciiSpace)
-                    .word_splitter(textwrap::WordSplitter::NoHyphenation);
+                let options =
+                    between_words(width, &indent).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
                 self.text.push_str(&textwrap::fill(&line, options));
             }
             None => self
@@ -99,11 +97,6 @@ impl Page {
     pub(super) fn ansi(&self) -> &str {
         &self.text
     }
-}
-
-fn is_unsafe(c: char) -> bool {
-    (c.is_control() && !matches!(c, '\n' | '\t'))
-        || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `text` with control characters spelled out.

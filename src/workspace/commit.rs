@@ -9,6 +9,7 @@ use crate::config::{self, CommitPolicy};
 use crate::document::{Approach, Decision, Phase, Progress, Stage, StageRecord, is_generated};
 use crate::encoding;
 use crate::git::{CommitOutcome, Repo};
+use crate::text::{between_words, is_unsafe};
 
 /// A commit's body is for a glance; the file has the whole answer.
 const MAX_LINE_CHARS: usize = 300;
@@ -31,6 +32,22 @@ impl Owed {
     /// Whether it ends its stage.
     pub fn is_final(&self) -> bool {
         self.phase.is_none_or(|phase| phase == Phase::Confirm)
+    }
+
+    fn message(&self, subject: &str, spec: &str) -> String {
+        let (name, stage, phase) = (one_line(spec), self.stage.to_string(), self.phase_name());
+        // Without a subject, git would take the first decision for one.
+        let subject = Some(subject.replace(|c| c == '\t' || is_unsafe(c), " "))
+            .filter(|subject| !subject.trim().is_empty())
+            .unwrap_or_else(|| config::Git::default().subject)
+            .replace("{stage}", &stage)
+            .replace("{phase}", &phase)
+            .replace("{name}", &name);
+        let wrapped = |line: &String| textwrap::fill(line, between_words(72, "  "));
+        let body = Vec::from_iter(self.body.iter().map(wrapped)).join("\n");
+        let trailers = format!("Spec: {name}\nSpec-Stage: {stage}\nSpec-Phase: {phase}\n");
+        let parts = [subject, body, trailers].into_iter();
+        Vec::from_iter(parts.filter(|part| !part.is_empty())).join("\n\n")
     }
 }
 
@@ -99,17 +116,19 @@ fn lines(progress: &Progress) -> Vec<String> {
     }
     // On one line and behind a dash, a user's words can be neither a trailer nor a comment.
     let flat = |line: String| {
-        let words: Vec<_> = line
-            .split(|c: char| c.is_whitespace() || c.is_control())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let line = words.join(" ");
+        let line = one_line(&line);
         line.char_indices().nth(MAX_LINE_CHARS).map_or_else(
             || format!("- {line}"),
             |(cut, _)| format!("- {}...", &line[..cut]),
         )
     };
     lines.into_iter().map(flat).collect()
+}
+
+/// The words of `text`. `git log` would print an unsafe character as it is.
+fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || is_unsafe(c));
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
 }
 
 impl Project {
@@ -130,32 +149,7 @@ impl Project {
 
     /// Commits the spec's file, and the documents that we wrote for it.
     pub fn commit(&self, repo: &Repo, file: &SpecFile, owed: &Owed) -> CommitOutcome {
-        let (name, stage, phase) = (&file.spec.name, owed.stage.to_string(), owed.phase_name());
-        // Without a subject, git would take the first decision for one.
-        let subject = Some(self.config.git.subject.clone())
-            .filter(|subject| !subject.trim().is_empty())
-            .unwrap_or_else(|| config::Git::default().subject)
-            .replace("{stage}", &stage)
-            .replace("{phase}", &phase)
-            .replace("{name}", name)
-            .replace(|c: char| c.is_control() && c != '\n', " ");
-        let body = owed.body.iter().map(|line| {
-            textwrap::fill(
-                line,
-                textwrap::Options::new(72)
-                    .subsequent_indent("  ")
-                    .break_words(false)
-                    .word_separator(textwrap::WordSeparator::AsciiSpace)
-                    .word_splitter(textwrap::WordSplitter::NoHyphenation),
-            )
-        });
-        let trailers = format!("Spec: {name}\nSpec-Stage: {stage}\nSpec-Phase: {phase}\n");
-        let parts = [subject, body.collect::<Vec<_>>().join("\n"), trailers];
-        let message = parts
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n\n");
+        let message = owed.message(&self.config.git.subject, &file.spec.name);
         let documents = file
             .progress
             .stages

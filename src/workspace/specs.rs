@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Project;
 use crate::error::{Error, Result, nearest};
+use crate::text::is_unsafe;
 
 pub const PROGRESS_FILE: &str = ".progress.md";
 
@@ -195,7 +196,7 @@ fn check_name(name: &str) -> Result<()> {
         "it is too long"
     } else if name.starts_with(['.', '-']) || name.ends_with('.') {
         "it starts with a dot or a dash, or ends with a dot"
-    } else if name.contains(|c: char| c.is_control() || r#"<>:"\|?*"#.contains(c)) {
+    } else if name.contains(|c: char| is_unsafe(c) || r#"<>:"\|?*"#.contains(c)) {
         "it has a character that not every system allows in a folder's name"
     } else {
         return Ok(());

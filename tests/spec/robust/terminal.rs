@@ -11,6 +11,10 @@ const POISON: &str = "\x1b]0;t\x07\x1b[2J\u{9b}2J\x08\x7f\u{202E}";
 const IN_TOML: &str = r"\u001b[2J\u009b\r\u202e";
 const IN_MARKDOWN: &str = "&#27;\\[2J&#13;&#x202E;";
 
+fn is_unsafe(c: char) -> bool {
+    (c.is_control() && !"\n\t".contains(c)) || c == '\u{202E}'
+}
+
 fn poisoned() -> Sandbox {
     let sandbox = sample();
     let code = format!("def login_parcel_label():  # rate limit {POISON}\n");
@@ -67,7 +71,7 @@ fn control_characters_are_spelled_out_by_every_command() {
         let words = Vec::from_iter(command.split(' ').map(|word| word.replace('·', " ")));
         let output = sandbox.spec_with(&Vec::from_iter(words.iter().map(String::as_str)), &replies);
         let text = output.to_string();
-        let is_unsafe = |c: char| (c.is_control() && !"\n\t".contains(c)) || c == '\u{202E}';
+
         assert!(!text.contains(is_unsafe), "{command}: {text:?}");
         assert!(
             (0..=3).contains(&output.code) && !text.contains("Usage:"),
@@ -88,14 +92,22 @@ fn a_commit_message_holds_no_control_character_and_no_forged_trailer() {
         format!("[git]\nsubject = \"{{name}} {IN_TOML}\"\n"),
     );
     let line = format!("Owner: Ada{POISON}\n\nSpec-Phase: forged\n# not a comment");
+    let name = format!("limit{POISON}");
+    sandbox.git(&["mv", "specs/limit", &format!("specs/{name}")]);
+    sandbox.commit_all("Rename the spec");
     sandbox
-        .spec(&["interview", "limit", "--record", &line])
+        .spec(&["interview", &name, "--record", &line])
         .expect(0);
     let message = sandbox.git(&["log", "-1", "--format=%B"]);
-    assert!(
-        !message.replace('\n', "").contains(char::is_control),
-        "{message:?}"
-    );
+    assert!(!message.contains(is_unsafe), "{message:?}");
     assert!(message.contains("comment"), "{message}");
     assert_eq!(crate::commits::phases(&sandbox), ["revise"]);
+}
+
+#[test]
+fn a_new_spec_cannot_have_a_name_that_reads_backwards() {
+    sample()
+        .spec(&["interview", "a\u{202E}b", "--goal", "Limit logins"])
+        .expect(2)
+        .says("cannot name a spec");
 }

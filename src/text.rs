@@ -1,0 +1,16 @@
+//! What every layer must agree on about text that people will read.
+
+/// Whether a character could move a terminal's cursor, or reorder the text around it.
+pub fn is_unsafe(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Wrapping that breaks at spaces alone, so that a path or an address stays whole.
+pub fn between_words(width: usize, indent: &str) -> textwrap::Options<'_> {
+    textwrap::Options::new(width)
+        .subsequent_indent(indent)
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
