@@ -121,6 +121,12 @@ pub fn check_size(name: &str, bytes: u64) -> Result<()> {
     .hint("Move logs or pasted data out of it, into a file of their own."))
 }
 
+/// The line end that most lines of `text` have, which new lines should have too.
+pub fn line_end(text: &str) -> &'static str {
+    let is_crlf = text.matches("\r\n").count() * 2 > text.matches('\n').count();
+    if is_crlf { "\r\n" } else { "\n" }
+}
+
 /// The line, counted from 1, that holds the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1

@@ -160,12 +160,9 @@ impl Builder {
     fn open(&mut self, kind: Kind, (span, line): (Range<usize>, usize)) {
         self.open.push(Block {
             kind,
-            text: String::new(),
-            comments: Vec::new(),
-            items: Vec::new(),
-            checked: None,
             span,
             line,
+            ..Block::default()
         });
     }
 

@@ -6,6 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::outline::Block;
 use super::{Comment, escape};
+use crate::encoding::line_end;
 
 /// A list item as it is written: one line of Markdown, and the items below it.
 #[derive(Clone, Debug, PartialEq)]
@@ -204,8 +205,7 @@ impl<'a> Splice<'a> {
     }
 
     pub fn apply(mut self) -> String {
-        let crlf = self.text.matches("\r\n").count() * 2 > self.text.matches('\n').count();
-        let line_end = if crlf { "\r\n" } else { "\n" };
+        let line_end = line_end(self.text);
         self.edits.sort_by_key(|(span, _)| (span.start, span.end));
         let mut result = String::with_capacity(self.text.len());
         let mut done = 0;

@@ -1,9 +1,9 @@
 //! Which files differ between two snapshots.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 
-use git2::{ObjectType, Oid};
-
+use super::store::{each_written, tree};
 use super::{CommitId, Repo, Snapshot};
 use crate::error::Result;
 
@@ -87,42 +87,20 @@ impl Repo {
         Ok(self.within_project(self.diff(&["--cached"])?))
     }
 
-    /// Whether `to` adds or changes a file that is `wanted`. `None` if git2 cannot tell. Folders
-    /// that are the same in both commits are not opened, which git2's own diff would do.
+    /// Whether `to` adds or changes a file that is `wanted`. `None` if git2 cannot tell.
     pub fn writes_any(
         &self,
         from: &CommitId,
         to: &CommitId,
         wanted: impl Fn(&str) -> bool,
     ) -> Option<bool> {
+        let look = |name: String| match self.path_in_project(&name) {
+            Some(path) if wanted(&path) => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        };
         self.with_library(|git| {
-            let root = |id: &CommitId| {
-                git.find_commit(Oid::from_str(&id.0)?)
-                    .map(|it| it.tree_id())
-            };
-            let mut open = vec![(String::new(), Some(root(from)?), root(to)?)];
-            while let Some((folder, old, new)) = open.pop() {
-                let old = old.map(|id| git.find_tree(id)).transpose()?;
-                for entry in &git.find_tree(new)? {
-                    let was = old
-                        .as_ref()
-                        .and_then(|old| old.get_name_bytes(entry.name_bytes()));
-                    if was.as_ref().is_some_and(|was| was.id() == entry.id()) {
-                        continue;
-                    }
-                    let name = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-                    if entry.kind() == Some(ObjectType::Tree) {
-                        let was = was.filter(|was| was.kind() == entry.kind());
-                        open.push((name + "/", was.map(|was| was.id()), entry.id()));
-                    } else if self
-                        .path_in_project(&name)
-                        .is_some_and(|path| wanted(&path))
-                    {
-                        return Ok(true);
-                    }
-                }
-            }
-            Ok(false)
+            let (old, new) = (tree(git, from)?.id(), tree(git, to)?.id());
+            Ok(each_written(git, old, new, look)?.is_break())
         })
     }
 

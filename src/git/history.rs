@@ -1,16 +1,14 @@
 //! The subjects and paths of HEAD's newest commits.
 //!
 //! Listing commits is cheap and is done on every run. Comparing their trees is not, so that is
-//! cached by commit, under a checksum: what a commit changed never goes stale, and a cache that is
-//! damaged or cannot be written only costs time.
+//! cached by commit: what a commit changed never goes stale.
 
-use std::fs;
-use std::hash::{DefaultHasher, Hasher};
-use std::io::Write;
+use std::ops::ControlFlow;
 
-use git2::{ObjectType, Oid, Repository, TreeEntry};
+use git2::{Oid, Repository};
 use rustc_hash::FxHashMap;
 
+use super::store::{Attempt, each_written};
 use super::{CommitId, Repo};
 
 const COMMITS: usize = 1000;
@@ -18,10 +16,7 @@ const COMMITS: usize = 1000;
 /// A commit that changes more files than this says little about any one of them.
 const MAX_PATHS: usize = 100;
 
-/// Deeper trees are made only to exhaust the stack.
-const MAX_DEPTH: usize = 64;
-
-const CACHE: &str = "spec/history-v1";
+const CACHE: &str = "history-v1";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PastCommit {
@@ -35,8 +30,6 @@ pub struct PastCommit {
 
 /// The paths changed, by the ids of a commit and its parent.
 type Changed = FxHashMap<String, Vec<String>>;
-
-type Attempt<T> = Result<T, git2::Error>;
 
 impl Repo {
     /// The commits among HEAD's last 1,000 that touch the project, newest first. Merges, first
@@ -55,7 +48,7 @@ impl Repo {
     }
 
     fn walk_history(&self, git: &Repository) -> Attempt<Vec<PastCommit>> {
-        let mut cached = self.read_cache().unwrap_or_default();
+        let mut cached: Changed = serde_json::from_str(&self.recall(CACHE)).unwrap_or_default();
         let mut entries = Vec::new();
         let mut is_new = false;
         let mut walk = git.revwalk()?;
@@ -85,7 +78,9 @@ impl Repo {
             }
         }
         if is_new {
-            self.write_cache(&entries);
+            let changed = entries.iter().map(|(key, commit)| (key, &commit.paths));
+            let text = serde_json::to_string(&FxHashMap::from_iter(changed));
+            self.remember(CACHE, &text.unwrap_or_default());
         }
         Ok(entries.into_iter().map(|(_, commit)| commit).collect())
     }
@@ -119,62 +114,20 @@ impl Repo {
         commits.retain(|commit| commit.paths.len() <= MAX_PATHS);
         commits
     }
-
-    fn read_cache(&self) -> Option<Changed> {
-        let path = self.git_dir.join(CACHE);
-        let bytes = path.is_file().then(|| fs::read(path))?.ok()?;
-        let (sum, body) = bytes.split_first_chunk()?;
-        (*sum == checksum(body)).then(|| serde_json::from_slice(body).ok())?
-    }
-
-    fn write_cache(&self, entries: &[(String, PastCommit)]) -> Option<()> {
-        let changed = entries.iter().map(|(key, commit)| (key, &commit.paths));
-        let body = serde_json::to_vec(&changed.collect::<FxHashMap<_, _>>()).ok()?;
-        let path = self.git_dir.join(CACHE);
-        fs::create_dir_all(path.parent()?).ok()?;
-        let mut file = tempfile::NamedTempFile::new_in(path.parent()?).ok()?;
-        file.write_all(&[&checksum(&body), &*body].concat()).ok()?;
-        file.persist(path).ok().map(drop)
-    }
 }
 
-fn checksum(bytes: &[u8]) -> [u8; 8] {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish().to_le_bytes()
-}
-
-/// git2's own comparison opens every folder of both trees. This opens only those that differ.
+/// Sorted, and none for a sweeping change.
 fn changed_paths(git: &Repository, old: Oid, new: Oid) -> Attempt<Vec<String>> {
-    let is_tree = |entry: &TreeEntry| entry.kind() == Some(ObjectType::Tree);
     let mut paths = Vec::new();
-    let mut open = vec![(String::new(), Some(old), new)];
-    while let Some((folder, old, new)) = open.pop() {
-        let old = old.map(|id| git.find_tree(id)).transpose()?;
-        for (index, entry) in git.find_tree(new)?.iter().enumerate() {
-            let before = old.as_ref().and_then(|old| {
-                let beside = old.get(index);
-                let same = beside.filter(|it| it.name_bytes() == entry.name_bytes());
-                same.or_else(|| old.get_name_bytes(entry.name_bytes()))
-            });
-            let state = |entry: &TreeEntry| (entry.id(), entry.filemode());
-            if before.as_ref().map(state) == Some(state(&entry)) {
-                continue;
-            }
-            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-            if !is_tree(&entry) {
-                paths.push(path);
-            } else if path.matches('/').count() < MAX_DEPTH {
-                let before = before.filter(is_tree).map(|it| it.id());
-                open.push((path + "/", before, entry.id()));
-            }
+    let flow = each_written(git, old, new, |path| {
+        paths.push(path);
+        match paths.len() {
+            ..=MAX_PATHS => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
         }
-        if paths.len() > MAX_PATHS {
-            return Ok(Vec::new());
-        }
-    }
+    })?;
     paths.sort_unstable();
-    Ok(paths)
+    Ok(if flow.is_break() { Vec::new() } else { paths })
 }
 
 impl PastCommit {

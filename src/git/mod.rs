@@ -250,20 +250,25 @@ impl Repo {
 
     /// A project path as git names it: from the top of the work tree. `None` if it leaves that.
     fn name_in_git(&self, path: &str) -> Option<String> {
-        let mut parts = Vec::new();
-        for part in self.prefix.split('/').chain(path.split('/')) {
-            match part {
-                "" | "." => {}
-                ".." => drop(parts.pop()?),
-                _ => parts.push(part),
-            }
-        }
-        (!path.contains('\0')).then(|| parts.join("/"))
+        join(&self.prefix, path).filter(|name| !name.contains('\0'))
     }
 
     fn path_in_project(&self, name: &str) -> Option<String> {
         name.strip_prefix(&self.prefix).map(str::to_owned)
     }
+}
+
+/// `path` as seen from where `folder` starts, without `.` and `..`. `None` if it leads above that.
+pub fn join(folder: &str, path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
 }
 
 /// The git directory that `folder/.git` is, or in a linked work tree or a submodule points to.

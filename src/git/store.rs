@@ -4,22 +4,26 @@
 //! a partial clone lacks. Rather than list such cases, any failure of git2 is put to git again.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use git2::{Delta, ErrorCode, ObjectType, Oid, Repository, Tree};
+use git2::{Delta, ErrorCode, ObjectType, Oid, Repository, Tree, TreeEntry};
 
 use super::changes::{Change, ChangeKind};
 use super::{CommitId, Repo};
 use crate::error::Result;
 
-type Attempt<T> = std::result::Result<T, git2::Error>;
+pub(super) type Attempt<T> = std::result::Result<T, git2::Error>;
 
 type Object = (Oid, ObjectType);
 
 /// git2 unpacks a large tree anew for each look-up, which is quadratic in a folder of many specs.
 pub(super) type LargeTrees = Mutex<HashMap<Oid, HashMap<Vec<u8>, Object>>>;
 const LARGE_TREE: usize = 64;
+
+/// Deeper trees are made only to exhaust memory.
+const MAX_DEPTH: usize = 64;
 
 impl Repo {
     /// What `read` gives, or `None` if git2 cannot do it here and the caller must ask git.
@@ -203,15 +207,51 @@ impl Repo {
     }
 }
 
+/// Visits each file that the tree `new` adds to `old` or changes. git2's own comparison opens
+/// every folder of both trees, and this only those that differ.
+pub(super) fn each_written(
+    git: &Repository,
+    old: Oid,
+    new: Oid,
+    mut visit: impl FnMut(String) -> ControlFlow<()>,
+) -> Attempt<ControlFlow<()>> {
+    let is_tree = |entry: &TreeEntry| entry.kind() == Some(ObjectType::Tree);
+    let state = |entry: &TreeEntry| (entry.id(), entry.filemode());
+    let mut open = vec![(String::new(), Some(old), new)];
+    while let Some((folder, old, new)) = open.pop() {
+        let old = old.map(|id| git.find_tree(id)).transpose()?;
+        for (index, entry) in git.find_tree(new)?.iter().enumerate() {
+            let before = old.as_ref().and_then(|old| {
+                let beside = old.get(index);
+                let same = beside.filter(|it| it.name_bytes() == entry.name_bytes());
+                same.or_else(|| old.get_name_bytes(entry.name_bytes()))
+            });
+            if before.as_ref().map(state) == Some(state(&entry)) {
+                continue;
+            }
+            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            if !is_tree(&entry) {
+                if visit(path).is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            } else if path.matches('/').count() < MAX_DEPTH {
+                let before = before.filter(is_tree).map(|it| it.id());
+                open.push((path + "/", before, entry.id()));
+            }
+        }
+    }
+    Ok(ControlFlow::Continue(()))
+}
+
 fn oid(id: &CommitId) -> Attempt<Oid> {
     Oid::from_str(&id.0)
 }
 
-fn tree<'r>(git: &'r Repository, id: &CommitId) -> Attempt<Tree<'r>> {
+pub(super) fn tree<'r>(git: &'r Repository, id: &CommitId) -> Attempt<Tree<'r>> {
     git.find_commit(oid(id)?)?.tree()
 }
 
-fn object_of(entry: &git2::TreeEntry) -> Object {
+fn object_of(entry: &TreeEntry) -> Object {
     (entry.id(), entry.kind().unwrap_or(ObjectType::Any))
 }
 

@@ -1,7 +1,6 @@
 //! Which spec a file belongs to, told from its path alone.
 
-pub use crate::workspace::PROGRESS_FILE as PROGRESS;
-use crate::workspace::Project;
+use crate::workspace::{PROGRESS_FILE, Project};
 
 const KIRO: &str = ".kiro/specs";
 const CAPABILITIES: &str = "openspec/specs";
@@ -21,7 +20,7 @@ pub enum Role {
 
 /// The files of which one makes a folder a spec. Many projects keep their tests in `specs/`.
 const DOCUMENTS: [(&str, Role); 10] = [
-    (PROGRESS, Role::Progress),
+    (PROGRESS_FILE, Role::Progress),
     ("requirements.md", Role::Requirements),
     ("spec.md", Role::Requirements),
     ("bugfix.md", Role::Requirements),
@@ -42,6 +41,12 @@ pub enum Format {
     OpenSpecChange,
     /// A folder that holds other things too, so that only the known documents are the spec's.
     Loose,
+}
+
+impl Format {
+    pub fn is_openspec(self) -> bool {
+        matches!(self, Self::OpenSpecCapability | Self::OpenSpecChange)
+    }
 }
 
 /// The folder of one spec.
@@ -67,15 +72,15 @@ impl Home {
 
     /// The spec that `path` would be part of, if that folder has one of the documents.
     pub fn of(project: &Project, path: &str) -> Option<Self> {
-        if path == PROGRESS {
+        if path == PROGRESS_FILE {
             return Some(Self::of_root(project));
         }
         let (folder, file) = path.rsplit_once('/')?;
         let roots = Self::roots(project)
             .filter_map(|(root, format)| Some((root, format, below(root, path)?)));
         let Some((root, format, rest)) = roots.min_by_key(|(_, _, rest)| rest.len()) else {
-            let has_progress = || project.root.join(folder).join(PROGRESS).exists();
-            return (file == PROGRESS || (is_document(file) && has_progress()))
+            let has_progress = || project.root.join(folder).join(PROGRESS_FILE).exists();
+            return (file == PROGRESS_FILE || (is_document(file) && has_progress()))
                 .then(|| Self::loose(folder));
         };
         let (name, _) = rest.split_once('/')?;
@@ -151,13 +156,6 @@ impl Home {
         known
             .or(is_delta.then_some(Role::Requirements))
             .or(file.ends_with(".md").then_some(Role::Notes))
-    }
-
-    pub fn is_openspec(&self) -> bool {
-        matches!(
-            self.format,
-            Format::OpenSpecCapability | Format::OpenSpecChange
-        )
     }
 }
 

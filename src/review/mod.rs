@@ -8,7 +8,6 @@ mod glob;
 mod home;
 mod id;
 mod item;
-mod parallel;
 pub mod provenance;
 mod read;
 mod revisions;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::sync::OnceLock;
 
-use super::home::{Format, Home, PROGRESS, below, is_document};
+use super::home::{Format, Home, below, is_document};
 use crate::encoding;
 use crate::error::{Error, Result};
 use crate::git::{Repo, Snapshot};
-use crate::workspace::Project;
+use crate::workspace::{PROGRESS_FILE, Project};
 
 /// How many folders deep a spec's files are looked for on disk, which also ends a loop of links.
 const MAX_DEPTH: usize = 8;
@@ -69,8 +69,8 @@ impl<'a> Version<'a> {
     /// the failure is reported when it is read.
     pub fn homes(&self) -> Result<BTreeSet<Home>> {
         let mut found = Found::default();
-        if self.has(PROGRESS)? {
-            found.files.push(PROGRESS.to_owned());
+        if self.has(PROGRESS_FILE)? {
+            found.files.push(PROGRESS_FILE.to_owned());
         }
         for (root, format) in Home::roots(self.project) {
             let depth = if format == Format::OpenSpecCapability {
@@ -83,7 +83,7 @@ impl<'a> Version<'a> {
         let closed = found
             .failures
             .iter()
-            .map(|(folder, _)| format!("{folder}/{PROGRESS}"));
+            .map(|(folder, _)| format!("{folder}/{PROGRESS_FILE}"));
         let home = |path: String| {
             Home::of(self.project, &path).filter(|home| is_document(home.file(&path)))
         };
@@ -108,8 +108,8 @@ impl<'a> Version<'a> {
             return Err(failure);
         }
         let mut files = found.files;
-        if *home == Home::of_root(self.project) && self.has(PROGRESS)? {
-            files.push(PROGRESS.to_owned());
+        if *home == Home::of_root(self.project) && self.has(PROGRESS_FILE)? {
+            files.push(PROGRESS_FILE.to_owned());
         }
         files.retain(|path| home.format != Format::Loose || is_document(home.file(path)));
         files.sort_unstable();

@@ -1,7 +1,8 @@
 //! Shows the findings of `spec check`: for a person, or as GitHub's annotations.
 
-use super::{Page, Tone, count};
+use super::{Page, Tone};
 use crate::config::Severity;
+use crate::interview::counted;
 use crate::review::check::{Finding, Place, Report};
 use crate::workspace::Project;
 
@@ -95,7 +96,7 @@ fn summary(report: &Report) -> String {
     let found: Vec<_> = counts
         .iter()
         .filter(|(n, _)| *n > 0)
-        .map(|(n, noun)| count(*n, noun))
+        .map(|(n, noun)| counted(*n, noun))
         .collect();
     let found = if found.is_empty() {
         "no findings".to_owned()
@@ -108,6 +109,6 @@ fn summary(report: &Report) -> String {
     };
     format!(
         "Checked {}{guards}: {found}.",
-        count(report.checked, "spec")
+        counted(report.checked, "spec")
     )
 }

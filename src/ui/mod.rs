@@ -143,11 +143,6 @@ impl Ui {
     }
 }
 
-/// `1 spec`, `2 specs`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 fn write(mut stream: impl Write, text: &str) -> Result<()> {
     stream
         .write_all(text.as_bytes())

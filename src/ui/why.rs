@@ -1,7 +1,8 @@
 //! Shows what bears on a file: spec by spec, with the lines that one commit confirmed together.
 
-use super::{Page, Tone, count};
+use super::{Page, Tone};
 use crate::document::Status;
+use crate::interview::counted;
 use crate::review::provenance::{Provenance, State};
 use crate::review::why::{Bearing, Statement, Why};
 
@@ -20,7 +21,7 @@ pub fn text<'p>(page: &'p mut Page, why: &Why) -> &'p Page {
         }
         specs => page
             .put(Tone::Strong, &why.path)
-            .line(format!(" · {}", count(specs, "spec"))),
+            .line(format!(" · {}", counted(specs, "spec"))),
     };
     let (nearest, others) = why.specs.split_at(why.specs.len().min(FULL_SPECS));
     for spec in nearest {
@@ -75,7 +76,10 @@ fn statements(page: &mut Page, spec: &Bearing) {
         }
     }
     if !more.is_empty() {
-        let note = format!("  It is named in {} too.", count(more.len(), "other place"));
+        let note = format!(
+            "  It is named in {} too.",
+            counted(more.len(), "other place")
+        );
         page.put(Tone::Faint, note).end();
     }
 }

@@ -136,10 +136,9 @@ impl Project {
     /// counts as blank.
     pub fn committed(&self, repo: &Repo, file: &SpecFile) -> Option<Progress> {
         let name = &file.spec.file;
-        let bytes = repo
-            .read(&repo.head_snapshot(), &self.real_path(name))
-            .ok()
-            .flatten()?;
+        // Git knows a file behind a link only by the path that it really has.
+        let real = self.relative(&self.root.join(name)).ok()?;
+        let bytes = repo.read(&repo.head_snapshot(), &real).ok().flatten()?;
         Some(
             encoding::decode(name, &bytes)
                 .and_then(|(text, _)| Progress::parse(name, &text))
@@ -157,17 +156,7 @@ impl Project {
             .filter_map(|record| Some(file.spec.document(record.stage.document()?)));
         let ours = documents
             .filter(|path| matches!(self.read(path), Ok(Some((text, _))) if is_generated(&text)));
-        let paths: Vec<_> = [file.spec.file.clone()]
-            .into_iter()
-            .chain(ours)
-            .map(|path| self.real_path(&path))
-            .collect();
+        let paths = Vec::from_iter(std::iter::once(file.spec.file.clone()).chain(ours));
         repo.commit(&paths, &message)
-    }
-
-    /// Git knows a file behind a link only by the path that it really has.
-    fn real_path(&self, path: &str) -> String {
-        self.relative(&self.root.join(path))
-            .unwrap_or_else(|_| path.to_owned())
     }
 }

@@ -2,6 +2,7 @@
 
 mod commit;
 mod lock;
+pub mod parallel;
 mod project;
 mod spec_file;
 mod specs;

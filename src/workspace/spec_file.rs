@@ -1,15 +1,9 @@
 //! Loads a spec's `.progress.md` and saves it back in its own encoding.
 
-use std::panic::resume_unwind;
-use std::thread;
-
-use super::{Project, Spec};
+use super::{Project, Spec, parallel};
 use crate::document::{Marker, Progress, Stage};
 use crate::encoding::{self, Encoding};
 use crate::error::{Error, Result};
-
-/// Fewer are read sooner than a thread starts.
-const MIN_SPECS_A_THREAD: usize = 32;
 
 /// A spec as it stood on disk when it was read.
 #[derive(Clone, Debug)]
@@ -46,19 +40,7 @@ impl Project {
 
     /// Reads many specs, in order, on every core.
     pub fn load_all(&self, specs: &[Spec]) -> Vec<Result<SpecFile>> {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let share = specs.len().div_ceil(cores).max(MIN_SPECS_A_THREAD);
-        thread::scope(|scope| {
-            let load = |specs: &[Spec]| Vec::from_iter(specs.iter().map(|spec| self.load(spec)));
-            let workers: Vec<_> = specs
-                .chunks(share)
-                .map(|specs| scope.spawn(move || load(specs)))
-                .collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
-                .collect()
-        })
+        parallel::map(specs, |spec| self.load(spec))
     }
 
     /// A spec that a sparse checkout hides is not new: its first commit would replace the answers.

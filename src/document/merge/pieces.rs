@@ -5,6 +5,7 @@ use std::ops::Index;
 use super::Ledger;
 use crate::document::outline::{self, Block, Kind};
 use crate::document::{Comment, digest};
+use crate::encoding::line_end;
 use crate::error::Result;
 
 #[derive(Clone, Debug)]
@@ -127,11 +128,10 @@ impl Pieces {
             });
             done = end;
         }
-        let crlf = text.matches("\r\n").count() * 2 > text.matches('\n').count();
         Ok(Self {
             row,
             tail: text[done..].to_owned(),
-            line_end: if crlf { "\r\n" } else { "\n" },
+            line_end: line_end(text),
         })
     }
 

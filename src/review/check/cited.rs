@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::finding::MAX_PER_BLOCK;
 use crate::document::FactLine;
+use crate::git;
 use crate::review::home::{Format, Role, is_document};
 use crate::review::item::{Item, Kind};
 use crate::review::read::{Block, Document, Shape, Spec};
@@ -144,7 +145,7 @@ fn of_fact<'s>(document: &'s Document, block: &'s Block) -> Vec<Cited<'s>> {
         let path = if paths.contains(written) && !written.contains(char::is_control) {
             written.to_owned()
         } else {
-            from_root("", written).filter(|_| is_file_name(written))?
+            git::join("", written).filter(|_| is_file_name(written))?
         };
         Some(Cited {
             path,
@@ -178,7 +179,7 @@ fn in_text<'s>(
             (true, false) => Claim::Likely,
             (false, _) => Claim::Mention,
         };
-        if let Some(path) = from_root(base, written)
+        if let Some(path) = git::join(base, written)
             .filter(|_| is_file_name(written) && (claim == Claim::Exists || written.contains('/')))
         {
             cited.push(Cited {
@@ -247,17 +248,4 @@ fn is_file_name(text: &str) -> bool {
         && text.chars().all(is_plain)
         && !text.starts_with('/')
         && !text.contains("...")
-}
-
-/// `path` as seen from the project root, if it stays inside that.
-fn from_root(folder: &str, path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
 }

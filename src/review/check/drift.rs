@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::cited::{self, Claim};
 use super::facts::{Probe, RecordedFact};
-use super::fix::Repair;
+use super::fix::{Repair, WrittenPath};
 use super::{Context, Finding, Place, Rule};
 use crate::error::Result;
 use crate::git::{Fate, Snapshot};
@@ -32,7 +32,7 @@ struct Absent {
     /// The line of its block.
     line: usize,
     /// The repair if the file has moved, without the new name.
-    rewrite: super::fix::Citation,
+    rewrite: WrittenPath,
 }
 
 impl Suspects {
@@ -47,7 +47,7 @@ impl Suspects {
             }
             let place = Place::of(one.document, one.block, one.written);
             if !one.document.silences.covers(Rule::MissingPath, place.line) {
-                let rewrite = super::fix::Citation::of(&one);
+                let rewrite = WrittenPath::of(&one);
                 absent.push(Absent {
                     path: one.path,
                     claim: one.claim,
@@ -66,10 +66,12 @@ impl Suspects {
             .collect();
         absent.retain(|one| !copies.contains(&(&one.place.path, one.line)));
         facts.retain(|fact| whole || fact.paths().any(is_concerned));
-        let finished = spec.is_built().then(|| match spec.home.is_openspec() {
-            true => "archive the change".to_owned(),
-            false => format!("close the spec with `spec close {}`", spec.home.argument()),
-        });
+        let finished = spec
+            .is_built()
+            .then(|| match spec.home.format.is_openspec() {
+                true => "archive the change".to_owned(),
+                false => format!("close the spec with `spec close {}`", spec.home.argument()),
+            });
         let is_suspect = !facts.is_empty() || !absent.is_empty();
         Ok(Self(Vec::from_iter(is_suspect.then_some(OfSpec {
             facts,

@@ -12,10 +12,10 @@ use super::work::Work;
 use crate::document::digest;
 use crate::error::Result;
 use crate::git::{CommitId, Repo, Snapshot};
-use crate::review::home::{Home, PROGRESS};
-use crate::review::parallel;
+use crate::review::home::Home;
 use crate::review::read::Spec;
 use crate::review::version::Version;
+use crate::workspace::{PROGRESS_FILE, parallel};
 
 /// In an index, a line is `SIGN PATH <tab> A FILE OF THE SPEC`. A fact may go stale with any edit
 /// of its file. Other mentions matter only once the file is gone.
@@ -80,7 +80,7 @@ fn cached(context: &Context, repo: &Repo, commit: &CommitId) -> Result<String> {
     let project = context.project;
     let roots: Vec<_> = Home::roots(project)
         .map(|(root, _)| root)
-        .chain([PROGRESS])
+        .chain([PROGRESS_FILE])
         .collect();
     let words = project.templates().file("words/review.toml")?;
     let reader = format!(

@@ -12,7 +12,7 @@ use crate::workspace::{PROGRESS_FILE, Project, Spec};
 #[derive(Clone, Debug)]
 pub enum Repair {
     /// A cited file, and its new name.
-    Path(Citation, String),
+    Path(WrittenPath, String),
     /// The fact on a line, as it should read. Without values it is deleted.
     Fact {
         file: String,
@@ -53,7 +53,7 @@ impl FactCopy {
 
 /// Where and how a path is written.
 #[derive(Clone, Debug)]
-pub struct Citation {
+pub struct WrittenPath {
     file: String,
     line: usize,
     span: Range<usize>,
@@ -69,7 +69,7 @@ pub struct Fixed {
     pub what: String,
 }
 
-impl Citation {
+impl WrittenPath {
     pub fn of(cited: &Cited) -> Self {
         Self {
             file: cited.document.path.clone(),
@@ -124,7 +124,7 @@ impl Citation {
 pub fn apply(project: &Project, repairs: &[Repair]) -> Result<Vec<Fixed>> {
     let mut files: BTreeMap<(bool, &str), Vec<&Repair>> = BTreeMap::new();
     for repair in repairs {
-        let (Repair::Path(Citation { file, .. }, _)
+        let (Repair::Path(WrittenPath { file, .. }, _)
         | Repair::Copy(FactCopy { file, .. }, _)
         | Repair::Fact { file, .. }) = repair;
         // Progress files go last, since they also rewrite their documents' digests.
@@ -258,20 +258,12 @@ fn keep_documents_current(
         || project.root_spec(),
         |(folder, _)| Spec::in_folder(folder),
     );
-    for stage in Stage::ORDER.into_iter().chain([Stage::Idea]) {
+    for (stage, name) in Stage::documented() {
         let [old, new] = [before, after].map(|progress| format!("basis={}", progress.basis(stage)));
-        let Some(path) = stage
-            .document()
-            .filter(|_| old != new)
-            .map(|name| spec.document(name))
-        else {
-            continue;
-        };
-        if let Some((text, encoding)) = project
-            .read(&path)
-            .ok()
-            .flatten()
-            .filter(|(text, _)| text.contains(&old))
+        let path = spec.document(name);
+        if old != new
+            && let Ok(Some((text, encoding))) = project.read(&path)
+            && text.contains(&old)
         {
             project.write_text(&path, &text.replacen(&old, &new, 1), encoding)?;
         }

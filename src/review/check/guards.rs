@@ -10,9 +10,9 @@ use crate::document::Guard;
 use crate::error::Result;
 use crate::git::Snapshot;
 use crate::review::glob::PathSet;
-use crate::review::home::PROGRESS;
 use crate::review::read::Spec;
 use crate::review::version::Version;
+use crate::workspace::PROGRESS_FILE;
 
 /// One pasted file should not bury the other findings.
 const MAX_PER_FILE: usize = 20;
@@ -30,7 +30,7 @@ pub fn of(context: &Context, spec: &mut Spec) -> Result<Vec<Binding>> {
         .filter(|_| !context.version.is_on_disk() && spec.progress().is_none())
     {
         // An ignored progress file is never in the index, and its guards are meant all the same.
-        let path = format!("{}/{PROGRESS}", spec.home.folder);
+        let path = format!("{}/{PROGRESS_FILE}", spec.home.folder);
         if context.project.root.join(&path).exists()
             && work.repo.files(&Snapshot::WorkTree, &path)?.is_empty()
         {

@@ -23,7 +23,6 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use super::home::Home;
-use super::parallel;
 use super::read::{Document, Spec};
 use super::version::Version;
 use super::vocabulary::Vocabulary;
@@ -31,7 +30,7 @@ use crate::codebase::Codebase;
 use crate::config::Severity;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::workspace::Project;
+use crate::workspace::{Project, parallel};
 pub use finding::{Finding, Place, Rule};
 pub use fix::Fixed;
 use work::Work;
@@ -238,15 +237,8 @@ impl Context<'_> {
     }
 
     fn codebase(&self) -> Result<&Codebase> {
-        let Project {
-            root,
-            git_root,
-            config,
-            ..
-        } = self.project;
-        let load = || Codebase::new(root, git_root.as_deref(), config, &self.project.templates());
         self.codebase
-            .get_or_init(load)
+            .get_or_init(|| self.project.codebase())
             .as_ref()
             .map_err(Error::clone)
     }

@@ -7,8 +7,8 @@ use super::work::{Branch, Work};
 use super::{Context, Finding, Request, evidence, structure};
 use crate::error::{Error, Result, nearest};
 use crate::git::{ChangeKind, Snapshot};
-use crate::review::home::{Format, Home, PROGRESS, below};
-use crate::workspace::{is_named_after, is_path};
+use crate::review::home::{Format, Home, below};
+use crate::workspace::{PROGRESS_FILE, is_named_after, is_path};
 
 /// With none of these, a spec is checked only for what the change did to its evidence.
 #[derive(Clone, Copy, Debug, Default)]
@@ -102,12 +102,12 @@ fn added(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
         };
         // Where the folder holds other things too, it is the progress file that is new.
         let starts_spec = || match &home {
-            _ if change.path == PROGRESS => true,
+            _ if change.path == PROGRESS_FILE => true,
             root if *root == Home::of_root(context.project) => false,
             Home {
                 format: Format::Loose,
                 ..
-            } if change.path.ends_with(PROGRESS) => true,
+            } if change.path.ends_with(PROGRESS_FILE) => true,
             other => is_new(&other.folder),
         };
         let left_no_spec = |from: &str| {
@@ -139,8 +139,8 @@ fn namesake(context: &Context, work: &Work, branch: &str) -> Option<Home> {
     let files = names.flat_map(|name| {
         let folders = project.config.specs_dirs.all().iter();
         folders
-            .map(move |folder| format!("{folder}/{name}/{PROGRESS}"))
-            .chain((name == root.name).then(|| PROGRESS.to_owned()))
+            .map(move |folder| format!("{folder}/{name}/{PROGRESS_FILE}"))
+            .chain((name == root.name).then(|| PROGRESS_FILE.to_owned()))
     });
     let is_committed = |file: &str| {
         work.repo
@@ -181,7 +181,7 @@ fn at_paths(
 fn at_path(context: &Context, given: &Path) -> Result<Vec<Home>> {
     let (project, version) = (context.project, &context.version);
     let path = project.relative(given)?;
-    let inside = [format!("{path}/{PROGRESS}"), path.clone()]
+    let inside = [format!("{path}/{PROGRESS_FILE}"), path.clone()]
         .into_iter()
         .filter_map(|path| Home::of(project, &path));
     let beside = Home::loose(path.rsplit_once('/').map_or(&path, |(folder, _)| folder));

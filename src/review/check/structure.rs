@@ -191,9 +191,6 @@ pub fn currency(spec: &Spec, notes: &mut Notes) {
 }
 
 fn stage_of(document: &Document) -> Option<Stage> {
-    let file = document.path.rsplit('/').next();
-    Stage::ORDER
-        .into_iter()
-        .chain([Stage::Idea])
-        .find(|stage| stage.document() == file)
+    let file = document.path.rsplit('/').next()?;
+    Stage::documented().find_map(|(stage, name)| (name == file).then_some(stage))
 }

@@ -45,12 +45,6 @@ pub struct Document {
 
 impl Document {
     pub fn read(home: &Home, path: &str, source: String, vocabulary: &Vocabulary) -> Result<Self> {
-        // Old Mac line ends. Offsets stay as they are.
-        let source = if source.contains('\n') {
-            source
-        } else {
-            source.replace('\r', "\n")
-        };
         let role = home.role(path).unwrap_or(Role::Notes);
         let grammar = Grammar {
             vocabulary,

@@ -93,17 +93,13 @@ impl Grammar<'_> {
     }
 
     fn is_loose_keyword(&self, block: &Block) -> bool {
-        let is_openspec = matches!(
-            self.format,
-            Format::OpenSpecCapability | Format::OpenSpecChange
-        );
         let is_heading = matches!(block.shape, Shape::Heading(3..));
         let keywords: &[&str] = if is_heading {
             &["requirement ", "scenario "]
         } else {
             &["requirement:", "scenario:"]
         };
-        is_openspec
+        self.format.is_openspec()
             && block.parent.is_none()
             && keywords
                 .iter()

@@ -2,8 +2,8 @@
 
 use super::markup::Line;
 use super::{ATTENTION, Entry, concerns, others, summary};
+use crate::interview::counted;
 use crate::review::diff::{Diff, Kind, Mark};
-use crate::ui::count;
 
 /// GitHub takes 65,536 characters. The rest is for the title, the closing note and a marker that
 /// a workflow may add.
@@ -56,14 +56,14 @@ pub fn markdown(diff: &Diff) -> String {
             .collect();
         out += &format!("\n### {}\n\n", section.title);
         out += &if index > 0 && section.shown.len() > MAX_UNFOLDED {
-            let changes = count(section.shown.len(), "change");
+            let changes = counted(section.shown.len(), "change");
             format!("<details><summary>{changes}</summary>\n\n{list}\n</details>\n")
         } else {
             list
         };
     }
     if left_out > 0 {
-        let changes = count(left_out, "more change");
+        let changes = counted(left_out, "more change");
         out +=
             &format!("\n{changes} did not fit in this comment. Run `spec diff` to see them all.\n");
     }

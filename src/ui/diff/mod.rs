@@ -5,6 +5,7 @@ mod markdown;
 mod markup;
 mod text;
 
+use crate::interview::counted;
 use crate::review::diff::{Change, Diff, Kind, Mark, SpecDiff, Verb, changed_words};
 pub use html::html;
 pub use markdown::markdown;
@@ -126,8 +127,8 @@ fn summary(diff: &Diff) -> String {
         0 => format!("No spec changed {sides}."),
         changes => format!(
             "{} in {}, {sides}.",
-            super::count(changes, "change"),
-            super::count(diff.specs.len(), "spec")
+            counted(changes, "change"),
+            counted(diff.specs.len(), "spec")
         ),
     }
 }

@@ -28,7 +28,7 @@ pub fn check(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
         .filter(|document| document.role == Role::Requirements)
         .collect();
     // OpenSpec's requirements have names, which nothing cites.
-    if sources.is_empty() || !spec.is_whole(Role::Requirements) || spec.home.is_openspec() {
+    if sources.is_empty() || !spec.is_whole(Role::Requirements) || spec.home.format.is_openspec() {
         return;
     }
     let mut trace = Trace::new(&sources, vocabulary);
