@@ -187,7 +187,7 @@ fn a_topic_of_a_teams_own_gets_a_label_too() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, ..seeded() })]
+    #![proptest_config(ProptestConfig { cases: 48, ..crate::seeded() })]
 
     #[test]
     fn any_words_and_any_source_can_be_surveyed(

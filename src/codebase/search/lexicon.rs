@@ -282,7 +282,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::codebase::seeded())]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn the_scan_agrees_with_a_search_byte_by_byte(text in "[abAB1 _é]{0,200}") {

@@ -253,7 +253,7 @@ fn survives(path: &str, bytes: &[u8]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(crate::codebase::seeded())]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn no_bytes_cause_a_panic(bytes in prop::collection::vec(any::<u8>(), 0..300)) {
