@@ -32,11 +32,8 @@ pub enum Role {
 }
 
 /// Languages that share packages and a way to import them.
-#[derive(
-    Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumString,
-)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
 pub enum Ecosystem {
     C,
     Dart,

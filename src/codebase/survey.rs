@@ -97,8 +97,6 @@ pub struct Usage {
     /// Up to three lines: definitions, then other code, then strings, then prose. With `files` at
     /// zero, these are prose only.
     pub best: Vec<Definition>,
-    /// The first of `best` defines something that a term names.
-    pub defined: bool,
     /// Up to two test files that use a term.
     pub tests: Vec<String>,
 }

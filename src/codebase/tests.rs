@@ -62,14 +62,13 @@ fn a_usage_counts_real_code_and_shows_the_definition_first() {
             "deploy/proxy.yml:1"
         ]
     );
-    assert!(found.defined);
     assert_eq!(found.tests, ["tests/test_login.py"]);
 }
 
 #[test]
 fn a_comment_is_shown_but_is_no_use() {
     let found = usage(&[("a.go", "// Perhaps Redis, one day.\n")], &["redis"]);
-    assert_eq!((found.files, found.defined), (0, false));
+    assert_eq!(found.files, 0);
     assert_eq!(places(&found), ["a.go:1"]);
     assert_eq!(
         usage(&[("a.go", "package a\n")], &["redis"]),

@@ -156,11 +156,7 @@ fn precedents(project: &Project, own: &Spec) -> Vec<Precedent> {
 /// The labelled lines that people or other tools wrote in the spec's documents.
 fn documented(project: &Project, spec: &Spec) -> Vec<(String, Decision)> {
     let mut lines = Vec::new();
-    for name in Stage::ORDER
-        .into_iter()
-        .chain([Stage::Idea])
-        .filter_map(Stage::document)
-    {
+    for (_, name) in Stage::documented() {
         if let Ok(Some((text, _))) = project.read(&spec.document(name)) {
             let safe = |line: Decision| Decision {
                 answer: crate::codebase::redact(&line.answer).into_owned(),

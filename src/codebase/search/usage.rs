@@ -124,7 +124,6 @@ fn summarise(tree: &Tree, main: Option<Ecosystem>, uses: Vec<(&File, Use)>) -> U
         best: best
             .map(|(file, found)| passage::quote(tree, file, found.offset as usize))
             .collect(),
-        defined: uses.first().is_some_and(|it| it.1.place == Place::Name),
         tests: tests.map(|(file, _)| file.path.clone()).collect(),
     }
 }
