@@ -34,11 +34,12 @@ const ASSIGNMENT: &str = r#"(?ix)
 /// The group of [`ASSIGNMENT`] that holds a value without quotes.
 const BARE: usize = 4;
 
-static SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| compile(&SHAPES.join("|")));
-static ASSIGNED: LazyLock<Option<Regex>> = LazyLock::new(|| compile(ASSIGNMENT));
+static SHAPE: LazyLock<Regex> = LazyLock::new(|| compile(&SHAPES.join("|")));
+static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| compile(ASSIGNMENT));
 
-fn compile(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(pattern).unicode(false).build().ok()
+fn compile(pattern: &str) -> Regex {
+    let regex = RegexBuilder::new(pattern).unicode(false).build();
+    regex.expect("a valid pattern")
 }
 
 /// `text` with each secret masked: known token shapes, private keys, passwords in URLs, and
@@ -74,9 +75,7 @@ pub(super) fn prepare() {
 }
 
 fn shaped(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let found = SHAPE
-        .iter()
-        .flat_map(|it| it.captures_iter(text.as_bytes()));
+    let found = SHAPE.captures_iter(text.as_bytes());
     let known = found.filter_map(|groups| Some(groups.iter().flatten().last()?.range()));
     // A line from the middle of a private key has no label.
     let body = text.trim().trim_matches(['"', '\'', ',', '+', ' ']);
@@ -90,9 +89,7 @@ fn shaped(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn assigned(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let found = ASSIGNED
-        .iter()
-        .flat_map(|it| it.captures_iter(text.as_bytes()));
+    let found = ASSIGNED.captures_iter(text.as_bytes());
     found.filter_map(|groups| {
         let value = groups.iter().flatten().last()?.range();
         let before = text.get(..value.start)?;
