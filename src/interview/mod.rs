@@ -20,6 +20,7 @@ mod note;
 mod prompt;
 mod propose;
 mod question;
+mod record;
 mod reopen;
 mod reply;
 mod research;

@@ -4,6 +4,7 @@
 //! reply. That step ends on a prompt that nobody sees, marked with a [`Task`], and is saved. The
 //! next step does the task, or falls back on the catalog, in this run or in a later one.
 
+mod board;
 mod brief;
 mod closing;
 mod exchange;
