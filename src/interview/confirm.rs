@@ -18,6 +18,11 @@ const GUARD: &str = "guard:";
 const EXCLUDED: &str = "out:";
 const OPEN: &str = "open:";
 
+const RECAP_HELP: &str = "This is all that the spec will rely on. `yes` confirms it. \
+    A number reopens that item, a wrong fact included, and \"Topic: answer\" adds a decision.";
+const CORRECTION_HELP: &str =
+    "What you type replaces this line. Decisions that rested on it are then asked again.";
+
 struct Item {
     key: String,
     /// What the user may call it.
@@ -70,36 +75,27 @@ impl Dialogue<'_> {
             (OPEN, "Open: ", &record.open_questions),
             (FACT, "", &record.facts),
         ] {
-            for entry in entries {
-                let topic = entry
-                    .meta
-                    .words
-                    .first()
-                    .and_then(|id| self.cx.catalog.topic(id))
-                    .map(|(_, topic)| topic);
-                let name = Some(split_label(&entry.text).0)
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or(&entry.text);
-                let (key, name) = topic.map_or_else(
-                    || {
-                        (
-                            format!(
-                                "{prefix}{}",
-                                if prefix == FACT { name } else { &entry.text }
-                            ),
-                            name.to_owned(),
-                        )
-                    },
-                    |topic| (topic.id.clone(), topic.name.clone()),
-                );
-                items.push(Item {
-                    key,
-                    name,
-                    line: format!("{label}{}", entry.text),
-                });
-            }
+            items.extend(entries.iter().map(|it| self.entry_item(prefix, label, it)));
         }
         items
+    }
+
+    fn entry_item(&self, prefix: &str, label: &str, entry: &Entry) -> Item {
+        let name = match split_label(&entry.text) {
+            ("", _) => entry.text.as_str(),
+            (name, _) => name,
+        };
+        let id = entry.meta.words.first();
+        let (key, name) = match id.and_then(|id| self.cx.catalog.topic(id)) {
+            Some((_, topic)) => (topic.id.clone(), topic.name.as_str()),
+            None if prefix == FACT => (format!("{prefix}{name}"), name),
+            None => (format!("{prefix}{}", entry.text), name),
+        };
+        Item {
+            key,
+            name: name.to_owned(),
+            line: format!("{label}{}", entry.text),
+        }
     }
 
     pub(super) fn recap(&self) -> Prompt {
@@ -131,14 +127,20 @@ impl Dialogue<'_> {
         match reply {
             // "Yes, but ..." is not yet a yes.
             Reply::Pick(_, Some(words)) => {
-                let change = ["but ", "and ", "except "].iter().find_map(|opener| words.strip_prefix(opener));
+                let change = ["but ", "and ", "except "]
+                    .iter()
+                    .find_map(|opener| words.strip_prefix(opener));
                 self.amend(prompt, change.unwrap_or(&words))
             }
             Reply::Pick(..) | Reply::Finish | Reply::Assume => self.confirm(),
             Reply::Text(words) => self.amend(prompt, &words),
-            Reply::Decline => Ok(Prompt { typing: true, ..prompt }.into()),
+            Reply::Decline => Ok(Prompt {
+                typing: true,
+                ..prompt
+            }
+            .into()),
             Reply::Research(subject) => self.research(prompt, subject.as_deref()),
-            _ => self.again(prompt, "This is all that the spec will rely on. `yes` confirms it. A number reopens that item, a wrong fact included, and \"Topic: answer\" adds a decision."),
+            _ => self.again(prompt, RECAP_HELP),
         }
     }
 
@@ -146,52 +148,18 @@ impl Dialogue<'_> {
     fn amend(&mut self, prompt: Prompt, typed: &str) -> Step {
         let (naming, rest) = self.cx.phrasebook.replies.amendment(typed);
         let named = self.cx.phrasebook.replies.item_named(naming);
-        let words = Words::split(&named);
-        let items = self.items();
         let key = match named.parse::<usize>() {
-            Ok(number) => match number.checked_sub(1).and_then(|at| prompt.about.get(at)) {
-                Some(key) => Some(key.clone()),
-                None => {
-                    return self.again(
-                        Prompt {
-                            typing: false,
-                            ..prompt.clone()
-                        },
-                        format!("The items run from 1 to {}.", prompt.about.len()),
-                    );
-                }
-            },
-            Err(_) => {
-                let partly: Vec<_> = items
-                    .iter()
-                    .filter(|item| {
-                        rest.is_empty() && Words::split(&item.name).find(&named).is_some()
-                    })
-                    .collect();
-                let whole = items
-                    .iter()
-                    .find(|item| item.key == naming || (words.count() > 0 && words.is(&item.name)));
-                whole
-                    .or(partly.first().copied().filter(|_| partly.len() == 1))
-                    .map(|item| item.key.clone())
+            Ok(number) if (1..=prompt.about.len()).contains(&number) => {
+                Some(prompt.about[number - 1].clone())
             }
+            Ok(_) => {
+                let text = format!("The items run from 1 to {}.", prompt.about.len());
+                return self.again(prompt, text);
+            }
+            Err(_) => self.key_named(naming, &named, rest.is_empty()),
         };
         let Some(key) = key else {
-            if let Some(guard) = Guard::parse(typed) {
-                self.add_guard(&guard, "recap");
-                return Ok(Next::Advance);
-            }
-            let (topic, answer) = split_label(typed);
-            let id = if topic.is_empty() || answer.is_empty() {
-                self.add_line("Note", typed, false)?
-            } else {
-                self.add_line(topic, answer, true)?
-            };
-            return if approach_stage(&id).is_some() {
-                Ok(Next::Advance)
-            } else {
-                self.examine(&id, typed)
-            };
+            return self.add_to_recap(typed);
         };
         match self.reopen(&key)? {
             Next::Ask(prompt) if !rest.trim().is_empty() => {
@@ -202,6 +170,34 @@ impl Dialogue<'_> {
                 self.apply(*prompt, reply)
             }
             next => Ok(next),
+        }
+    }
+
+    /// The item whose key is `typed`, or whose name is `name`. With `in_part`, a part of just one
+    /// item's name will do.
+    fn key_named(&self, typed: &str, name: &str, in_part: bool) -> Option<String> {
+        let (items, words) = (self.items(), Words::split(name));
+        let is_whole =
+            |item: &&Item| item.key == typed || (words.count() > 0 && words.is(&item.name));
+        let has_part = |item: &&Item| in_part && Words::split(&item.name).find(name).is_some();
+        let mut partly = items.iter().filter(has_part);
+        let only = partly.next().filter(|_| partly.next().is_none());
+        Some(items.iter().find(is_whole).or(only)?.key.clone())
+    }
+
+    /// Keeps words that name no item: as a guard, a decision or a note.
+    fn add_to_recap(&mut self, typed: &str) -> Step {
+        if let Some(guard) = Guard::parse(typed) {
+            self.add_guard(&guard, "recap");
+            return Ok(Next::Advance);
+        }
+        let id = match split_label(typed) {
+            ("", _) | (_, "") => self.add_line("Note", typed, false)?,
+            (topic, answer) => self.add_line(topic, answer, true)?,
+        };
+        match approach_stage(&id) {
+            Some(_) => Ok(Next::Advance),
+            None => self.examine(&id, typed),
         }
     }
 
@@ -232,10 +228,15 @@ impl Dialogue<'_> {
     pub(super) fn on_correction(&mut self, prompt: Prompt, reply: Reply) -> Step {
         let words = match reply {
             Reply::Pick(0, _) => None,
-            Reply::Text(words) => Some(words).inspect(|words| self.recorded(&prompt.topic, words)),
-            Reply::Pick(..) | Reply::Skip | Reply::Finish | Reply::Assume => return Ok(Next::Advance),
+            Reply::Text(words) => {
+                self.recorded(&prompt.topic, &words);
+                Some(words)
+            }
+            Reply::Pick(..) | Reply::Skip | Reply::Finish | Reply::Assume => {
+                return Ok(Next::Advance);
+            }
             Reply::Research(subject) => return self.research(prompt, subject.as_deref()),
-            _ => return self.again(prompt, "What you type replaces this line. Decisions that rested on it are then asked again."),
+            _ => return self.again(prompt, CORRECTION_HELP),
         };
         let before = self.canvas()?;
         let record = self.record();
@@ -252,9 +253,9 @@ impl Dialogue<'_> {
         } else if let Some((entries, text)) = entries_of(record, &prompt.id) {
             entries.retain(|entry| entry.text != text);
             let replaced = self.replacement(&prompt.id, words)?;
-            entries_of(self.record(), &prompt.id)
-                .into_iter()
-                .for_each(|(entries, _)| entries.extend(replaced.clone()));
+            if let Some((entries, _)) = entries_of(self.record(), &prompt.id) {
+                entries.extend(replaced);
+            }
         } else if let Some(words) = words {
             self.settle(Decision::new(
                 &prompt.id,

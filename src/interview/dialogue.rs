@@ -181,18 +181,23 @@ impl<'a> Dialogue<'a> {
         })
     }
 
+    /// Whether a reply to a prompt that no longer waits can still be used.
+    fn is_still_open(&self, shown: &Prompt) -> Result<bool, Need> {
+        Ok(match (shown.purpose, self.cx.catalog.topic(&shown.id)) {
+            (Purpose::Topic, Some((_, topic))) => !self.canvas()?.is_closed(topic),
+            _ => false,
+        })
+    }
+
     fn answer(&mut self, waiting: Option<Prompt>, shown: Option<&Prompt>, typed: &str) -> Step {
         let prompt = match waiting {
             Some(prompt) if shown.is_none_or(|shown| shown.asks_the_same(&prompt)) => prompt,
             // An editor may have saved an older copy of the file over ours.
             stale => match (self.resume(stale)?, shown) {
                 (Next::Ask(now), Some(shown)) if !shown.asks_the_same(&now) => {
-                    let still_open = shown.purpose == Purpose::Topic
-                        && self.cx.catalog.topic(&shown.id).is_some_and(|(_, topic)| {
-                            self.canvas().is_ok_and(|canvas| !canvas.is_closed(topic))
-                        });
-                    if !still_open {
-                        self.notes.push(Note::Warning(format!("the spec changed while this prompt waited, so this reply was not applied: {typed}")));
+                    if !self.is_still_open(shown)? {
+                        let cause = "the spec changed while this prompt waited";
+                        self.notes.push(Note::not_applied(cause, typed));
                         return Ok(Next::Ask(now));
                     }
                     shown.clone()
@@ -271,12 +276,14 @@ impl<'a> Dialogue<'a> {
             }
             Reply::Other(Some(words)) => Reply::Text(words),
             Reply::NotOnOffer => {
-                let keys: Vec<_> = prompt
-                    .options()
-                    .iter()
-                    .map(|(key, _)| key.to_string())
-                    .collect();
-                return self.again(prompt, format!("That is not on offer. Reply {}, or in words. Put it in double quotes to have it taken as it stands.", keys.join(", ")));
+                let options = prompt.options().into_iter();
+                let keys: Vec<_> = options.map(|(key, _)| key.to_string()).collect();
+                let text = format!(
+                    "That is not on offer. Reply {}, or in words. \
+                     Put it in double quotes to have it taken as it stands.",
+                    keys.join(", ")
+                );
+                return self.again(prompt, text);
             }
             other => other,
         };

@@ -10,6 +10,9 @@ use crate::document::{Decision, Guard, Origin, Stage};
 /// Among what has been looked into, the goal's own guards.
 const READ_GOAL: &str = "@goal";
 
+const HELP: &str = "Your words are stored either way. With `yes`, later questions and the \
+    documents also rely on this reading. With `no`, they do not.";
+
 /// One thing read into the words.
 enum Reading<'a> {
     /// They choose this option, of their own topic or of another.
@@ -137,7 +140,7 @@ impl<'a> Dialogue<'a> {
             Reply::Decline | Reply::Other(_) => Ok(meant.into()),
             Reply::Text(_) => self.on_detail(meant, reply),
             Reply::Research(subject) => self.research(prompt, subject.as_deref()),
-            _ => self.again(prompt, "Your words are stored either way. With `yes`, later questions and the documents also rely on this reading. With `no`, they do not."),
+            _ => self.again(prompt, HELP),
         }
     }
 

@@ -27,6 +27,11 @@ impl Note {
         }
     }
 
+    /// Gives a reply back to the user, so that its words are not lost.
+    pub fn not_applied(cause: &str, typed: &str) -> Self {
+        Self::Warning(format!("{cause}, so this reply was not applied: {typed}"))
+    }
+
     /// The note as plain sentences.
     pub fn lines(&self) -> Vec<String> {
         match self {

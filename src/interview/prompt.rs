@@ -68,7 +68,8 @@ pub(super) struct Memory {
     pub trail: Vec<String>,
     /// Topics and approaches to ask next, though they may have an answer.
     pub reopen: Vec<String>,
-    /// Packs whose questions are now asked in the light of research.
+    /// What has been looked into: packs, whose questions are then asked in that light, and the goal
+    /// and hand-written lines, which are probed only once.
     pub researched: Vec<String>,
     pub model: Notebook,
 }
@@ -159,12 +160,16 @@ impl Prompt {
 
     /// The words that ask for the reply.
     pub fn wording(&self) -> String {
-        match (self.typing, self.purpose) {
-            (false, _) => self.text.clone(),
-            (true, Purpose::Approach) => "What would you change or combine? Or describe your own approach.".to_owned(),
-            (true, Purpose::Recap) => "What should change? Give an item's number or topic, or add a line as \"Topic: answer\".".to_owned(),
-            (true, Purpose::FollowUp) => "In your own words:".to_owned(),
-            (true, _) => format!("{}, in your own words:", self.topic),
+        match self.purpose {
+            _ if !self.typing => self.text.clone(),
+            Purpose::Approach => {
+                "What would you change or combine? Or describe your own approach.".to_owned()
+            }
+            Purpose::Recap => "What should change? Give an item's number or topic, \
+                or add a line as \"Topic: answer\"."
+                .to_owned(),
+            Purpose::FollowUp => "In your own words:".to_owned(),
+            _ => format!("{}, in your own words:", self.topic),
         }
     }
 

@@ -17,6 +17,9 @@ const OWN_NAME: &str = "As described";
 /// The end of the id of an approach that the user changed, or joined with another.
 const ADJUSTED: &str = "+";
 
+const HELP: &str = "Each of these would meet your decisions; they differ in what they cost. \
+    Pick one, or say what you would change, such as \"A, and the tests of B\".";
+
 /// The id of the prompt for a stage's approach.
 pub(super) fn approach_id(stage: Stage) -> String {
     format!("{stage}.approach")
@@ -101,7 +104,9 @@ impl Dialogue<'_> {
     pub(super) fn on_approach(&mut self, mut prompt: Prompt, reply: Reply) -> Step {
         match reply {
             Reply::Pick(position, reason) => self.choose(&prompt, position, Origin::Picked, reason),
-            Reply::Finish | Reply::Skip | Reply::Assume => self.choose(&prompt, 0, Origin::Assumed, None),
+            Reply::Finish | Reply::Skip | Reply::Assume => {
+                self.choose(&prompt, 0, Origin::Assumed, None)
+            }
             Reply::Text(words) => {
                 prompt.about.push(words.clone());
                 let own = Choice::new(OWN, format!("{OWN_NAME} -- {words}"));
@@ -111,7 +116,8 @@ impl Dialogue<'_> {
                     }
                     return Ok(reshaped(prompt, &words, own).into());
                 }
-                let choices: Vec<_> = [own].into_iter().chain(prompt.choices().iter().filter(|choice| is_original(choice)).cloned()).collect();
+                let others = prompt.choices().iter().filter(|choice| is_original(choice));
+                let choices: Vec<_> = [own].into_iter().chain(others.cloned()).collect();
                 self.choose(&prompt.offering(choices, false), 0, Origin::Typed, None)
             }
             Reply::Research(Some(subject)) => self.research(prompt, Some(&subject)),
@@ -120,7 +126,7 @@ impl Dialogue<'_> {
                 self.again(prompt, "`skip` takes the first for now, marked as assumed.")
             }
             Reply::Decline => self.decline(prompt),
-            _ => self.again(prompt, "Each of these would meet your decisions; they differ in what they cost. Pick one, or say what you would change, such as \"A, and the tests of B\"."),
+            _ => self.again(prompt, HELP),
         }
     }
 

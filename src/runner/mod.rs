@@ -25,6 +25,9 @@ use documents::Documents;
 /// The longest reply, goal or recorded line.
 pub const MAX_REPLY_BYTES: usize = 64 << 10;
 
+const NO_REPOSITORY: &str =
+    "this folder is not in a git repository. After `git init`, the next run commits it";
+
 /// The data files that an interview runs on.
 pub struct Books {
     pub catalog: Catalog,
@@ -161,11 +164,12 @@ impl<'a> Session<'a> {
             let lock = self.reload()?;
             let progress = self.progress();
             let record = progress.stage(self.stage);
-            if expect.is_some_and(|token| {
-                record.and_then(interview::waiting_token).as_deref() != Some(token)
-            }) {
-                return Err(Error::new("that token is not the waiting prompt's, so the reply was not applied")
-                    .hint(format!("An earlier try may have gone through. `spec interview {} --json` shows the prompt that waits.", self.file.spec.name)));
+            let waiting = || record.and_then(interview::waiting_token);
+            if expect.is_some_and(|token| waiting().as_deref() != Some(token)) {
+                let name = &self.file.spec.name;
+                return Err(stale_token(&format!(
+                    "`spec interview {name} --json` shows the prompt that waits."
+                )));
             }
             let is_over =
                 record.is_some_and(|record| record.is_confirmed() && record.waiting.is_none());
@@ -338,7 +342,9 @@ impl<'a> Session<'a> {
             .owed(&committed, Some(self.stage), self.settings.commit)?;
         let outcome = match self.repo {
             Some(repo) => self.project.commit(repo, &self.file, &owed),
-            None => CommitOutcome::Skipped { reason: "this folder is not in a git repository. After `git init`, the next run commits it".to_owned() },
+            None => CommitOutcome::Skipped {
+                reason: NO_REPOSITORY.to_owned(),
+            },
         };
         // A hook may have reformatted the file.
         if let Ok(file) = self.project.load(&self.file.spec) {
@@ -399,9 +405,10 @@ impl<'a> Session<'a> {
 
 fn confirmed_elsewhere(input: Input) -> Outcome {
     let notes = match input {
-        Input::Reply { typed, .. } => vec![Note::Warning(format!(
-            "another run has confirmed this stage, so this reply was not applied: {typed}"
-        ))],
+        Input::Reply { typed, .. } => vec![Note::not_applied(
+            "another run has confirmed this stage",
+            typed,
+        )],
         _ => Vec::new(),
     };
     Outcome {
@@ -409,6 +416,12 @@ fn confirmed_elsewhere(input: Input) -> Outcome {
         confirmed: true,
         ..Outcome::default()
     }
+}
+
+/// Refuses a reply that was meant for another prompt. `remedy` says how to find the right one.
+pub fn stale_token(remedy: &str) -> Error {
+    Error::new("that token is not the waiting prompt's, so the reply was not applied")
+        .hint(format!("An earlier try may have gone through. {remedy}"))
 }
 
 /// Refuses a spec that is closed.

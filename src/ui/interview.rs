@@ -235,7 +235,10 @@ fn prompt_json(prompt: &Prompt) -> Value {
             )
         }
     };
-    let option = |(at, (key, choice)): (usize, &(char, Choice))| json!({"key": key, "label": label(choice), "recommended": at == 0 && prompt.recommends});
+    let option = |(at, (key, choice)): (usize, &(char, Choice))| {
+        let recommended = at == 0 && prompt.recommends;
+        json!({"key": key, "label": label(choice), "recommended": recommended})
+    };
     json!({
         "id": prompt.id,
         "token": prompt.token(),

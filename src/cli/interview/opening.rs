@@ -11,13 +11,16 @@ use crate::document::Status;
 use crate::error::{Error, Result, nearest};
 use crate::git::Repo;
 use crate::interview::{Choice, Phrasebook, Prompt, Purpose, Reply};
-use crate::runner::storable;
+use crate::runner::{stale_token, storable};
 use crate::workspace::{Project, Spec, SpecFile};
 
 /// How many specs a question names, besides its options.
 const MAX_MENTIONED: usize = 5;
 
-const GOAL_HELP: &str = "A goal names a feature, a bug or a refactoring, such as \"Add rate limiting to the login endpoint\".";
+const GOAL_HELP: &str = "A goal names a feature, a bug or a refactoring, \
+    such as \"Add rate limiting to the login endpoint\".";
+const CHOICE_HELP: &str =
+    "Give a letter or a spec's name to resume it, or a sentence to start a new spec.";
 
 pub struct Opening<'a> {
     pub project: &'a Project,
@@ -43,6 +46,16 @@ fn has_words(text: &str) -> bool {
     text.contains(char::is_alphanumeric)
 }
 
+fn given_goal(goal: &str) -> Result<String> {
+    let fault = match goal.trim() {
+        "" => "is empty",
+        goal if !has_words(goal) => "has no words",
+        goal => return storable("goal", goal),
+    };
+    Err(Error::new(format!("the goal {fault}"))
+        .hint("Say what you want to change: --goal \"Add rate limiting to the login endpoint\""))
+}
+
 /// A sentence that ends in the first few names, or nothing if there are none.
 fn mention(opening: &str, names: &[&str]) -> String {
     let more = match names.len().saturating_sub(MAX_MENTIONED) {
@@ -62,22 +75,7 @@ fn names<'f>(files: &[&'f SpecFile]) -> Vec<&'f str> {
 impl Opening<'_> {
     /// None if the user stopped, or if a question has been printed as JSON.
     pub fn find(&self, driver: &mut Driver) -> Result<Found> {
-        let goal = self
-            .args
-            .goal
-            .as_deref()
-            .map(|goal| storable("goal", goal.trim()))
-            .transpose()?;
-        if let Some(goal) = goal.as_deref().filter(|goal| !has_words(goal)) {
-            let fault = if goal.is_empty() {
-                "is empty"
-            } else {
-                "has no words"
-            };
-            return Err(Error::new(format!("the goal {fault}")).hint(
-                "Say what you want to change: --goal \"Add rate limiting to the login endpoint\"",
-            ));
-        }
+        let goal = self.args.goal.as_deref().map(given_goal).transpose()?;
         let changes_one =
             self.args.revise.is_some() || (self.args.record.is_some() && goal.is_none());
         let spec = match (&self.args.name, &goal) {
@@ -99,12 +97,20 @@ impl Opening<'_> {
         };
         let file = self.project.load(&spec)?;
         match (&file.progress.goal, goal) {
-            (Some(own), Some(given)) if !same_goal(own, &given) => Err(Error::new(format!("`{}` has another goal already: {own}", spec.name))
-                .hint(format!("Leave out --goal to go on with it, give another name for a new spec, or edit the goal in {}.", spec.file))),
+            (Some(own), Some(given)) if !same_goal(own, &given) => {
+                let message = format!("`{}` has another goal already: {own}", spec.name);
+                Err(Error::new(message).hint(format!(
+                    "Leave out --goal to go on with it, give another name for a new spec, \
+                     or edit the goal in {}.",
+                    spec.file
+                )))
+            }
             (Some(_), _) => Ok(Some((file, None))),
             (None, Some(goal)) => Ok(Some((file, Some(goal)))),
-            (None, None) if self.args.record.is_some() => Err(Error::new(format!("`{}` has no goal yet, so nothing was recorded", spec.name))
-                .hint("Add --goal \"what you want to change\".")),
+            (None, None) if self.args.record.is_some() => {
+                let message = format!("`{}` has no goal yet, so nothing was recorded", spec.name);
+                Err(Error::new(message).hint("Add --goal \"what you want to change\"."))
+            }
             (None, None) => self.ask_goal(driver, Some(&file), &self.likely_slip(&spec)),
         }
     }
@@ -189,10 +195,12 @@ impl Opening<'_> {
             Prompt::new(Purpose::Place, "spec", "Spec", text).offering(choices, offered.len() == 1);
         self.ask(driver, &prompt, None, |driver, reply| {
             Ok(match reply {
-                Reply::Pick(position, _) => Break(under_way.get(position).map(|&file| (file.clone(), None))),
+                Reply::Pick(position, _) => {
+                    Break(under_way.get(position).map(|&file| (file.clone(), None)))
+                }
                 Reply::Text(words) | Reply::Other(Some(words)) => self.name_or_goal(words)?,
                 Reply::Other(None) | Reply::Decline => Break(self.ask_goal(driver, None, "")?),
-                _ => Continue("Give a letter or a spec's name to resume it, or a sentence to start a new spec.".to_owned()),
+                _ => Continue(CHOICE_HELP.to_owned()),
             })
         })
     }
@@ -233,8 +241,9 @@ impl Opening<'_> {
     ) -> Result<Found> {
         let expected = self.args.expect.as_ref().filter(|_| driver.has_reply());
         if expected.is_some_and(|token| *token != prompt.token()) {
-            return Err(Error::new("that token is not the waiting prompt's, so the reply was not applied")
-                .hint("An earlier try may have gone through. `spec list` shows the specs: give the name of the one that you mean."));
+            return Err(stale_token(
+                "`spec list` shows the specs: give the name of the one that you mean.",
+            ));
         }
         let mut help = None;
         while let Some(reply) = driver.ask(prompt, spec, help.as_deref(), self.phrasebook)? {

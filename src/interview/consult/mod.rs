@@ -117,11 +117,10 @@ impl<'a> Dialogue<'a> {
     /// A reply applies only to a prompt that was shown.
     pub(super) fn refuses_early(&mut self, typed: &str) -> bool {
         let is_early = self.memory.model.task.is_some();
-        self.notes.extend(is_early.then(|| {
-            Note::Warning(format!(
-                "no prompt was waiting yet, so this reply was not applied: {typed}"
-            ))
-        }));
+        if is_early {
+            self.notes
+                .push(Note::not_applied("no prompt was waiting yet", typed));
+        }
         is_early
     }
 }
