@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::git::CommitOutcome;
 use crate::interview::{Choice, Note, Prompt, Purpose, Tally};
 use crate::runner::{Commit, Outcome};
-use crate::workspace::Spec;
+use crate::workspace::{Spec, SpecFile};
 
 const REPLIES: &str = "Answer with a letter or your own words, or: ? · not sure · look into X · skip · back · done · stop";
 
@@ -179,6 +179,26 @@ impl Ui {
                     .marked(Tone::Plain, text)
                     .end();
             }
+        }
+        self.print(&page)
+    }
+
+    /// Shows a file that a dry run leaves unwritten.
+    pub fn would_write(&self, path: &str, text: &str) -> Result<()> {
+        let heading = format!("Would write {path}:");
+        self.print(self.page().end().put(Tone::Accent, heading).end().end())?;
+        self.print_plain(text)
+    }
+
+    pub fn confirmed(&self, file: &SpecFile, stage: Stage) -> Result<()> {
+        let mut page = self.page();
+        page.end()
+            .put(Tone::Good, format!("The {stage} stage is confirmed"))
+            .marked(Tone::Plain, &format!(" in `{}`.", file.spec.file))
+            .end();
+        let record = file.progress.stage(stage);
+        if let Some(summary) = record.and_then(|record| record.summary.as_ref()) {
+            page.marked(Tone::Plain, summary).end();
         }
         self.print(&page)
     }

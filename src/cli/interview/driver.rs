@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::git::{CommitOutcome, Repo};
 use crate::interview::{Input, Note, Phrasebook, Prompt, Purpose, ReadAs, Reply, counted};
 use crate::runner::{Outcome, Session, Settings};
-use crate::ui::{Lines, Position, Tone, Ui};
+use crate::ui::{Lines, Position, Ui};
 use crate::workspace::{Spec, SpecFile};
 
 enum Source<'a> {
@@ -17,6 +17,16 @@ enum Source<'a> {
     Assume,
     /// The reply of `--json --reply`, until it is used.
     Once(Option<String>),
+}
+
+impl Source<'_> {
+    fn next(&mut self) -> Result<Option<String>> {
+        match self {
+            Self::Lines(lines) => lines.next(),
+            Self::Once(reply) => Ok(reply.take()),
+            Self::Assume => Ok(None),
+        }
+    }
 }
 
 pub struct Driver<'a> {
@@ -78,11 +88,7 @@ impl<'a> Driver<'a> {
             },
             None,
         )?;
-        let typed = match &mut self.source {
-            Source::Lines(lines) => lines.next()?,
-            Source::Once(reply) => reply.take(),
-            Source::Assume => None,
-        };
+        let typed = self.source.next()?;
         let reply = typed.map(|typed| phrasebook.replies.read(&typed, prompt));
         self.total.read_as = reply.as_ref().map(Reply::read_as).or(self.total.read_as);
         if reply.as_ref().is_some_and(|reply| *reply != Reply::Abort) {
@@ -99,7 +105,9 @@ impl<'a> Driver<'a> {
                 &self.total,
             )?;
         } else {
-            self.ui.aside(self.ui.page().line("Stopped, with nothing written. Start with: spec interview --goal \"what you want to change\""));
+            let text = "Stopped, with nothing written. \
+                Start with: spec interview --goal \"what you want to change\"";
+            self.ui.aside(self.ui.page().line(text));
         }
         Ok(None)
     }
@@ -137,26 +145,8 @@ impl<'a> Driver<'a> {
         saving: &str,
     ) -> Result<()> {
         let opens = matches!(first, Input::Open);
-        if !self.has_reply() {
-            let commit = session.make_up()?;
-            let made = commit.as_ref().filter(|commit| {
-                matches!(commit.outcome, CommitOutcome::Made { .. }) && commit.owed.is_final()
-            });
-            let ended = made.map(|commit| commit.owed.stage).filter(|_| {
-                opens && self.args.stage.is_none() && session.file.stage_under_way().is_none()
-            });
-            self.report(
-                Outcome {
-                    commit,
-                    confirmed: ended.is_some(),
-                    ..Outcome::default()
-                },
-                None,
-            )?;
-            if let Some(stage) = ended {
-                session.stage = stage;
-                return Ok(());
-            }
+        if !self.has_reply() && self.make_up(session, opens)? {
+            return Ok(());
         }
         if is_over && opens {
             return self.report(session.refresh()?, None);
@@ -168,40 +158,61 @@ impl<'a> Driver<'a> {
             .stage(session.stage)
             .is_some_and(|record| record.is_confirmed() && record.waiting.is_some());
         if !self.has_reply() || !(opens || revising) {
-            let mut outcome = session.take(first, None)?;
-            if opens && session.phase() == Phase::Understand {
-                outcome
-                    .notes
-                    .splice(..0, session.look(|canvas| canvas.discovered())?);
-            }
-            if !self.args.json && self.args.record.is_none() {
-                let read = Some(session.files_read())
-                    .filter(|&files| files > 0)
-                    .map(|files| format!(" · {} read", counted(files, "file")))
-                    .unwrap_or_default();
-                self.ui.banner(
-                    &format!("{} · {}{read}", session.file.spec.name, session.stage),
-                    saving,
-                    !self.args.yes,
-                )?;
-            }
-            self.report(outcome, Some(session.phase()))?;
+            self.begin(session, first, saving)?;
         }
+        self.take_replies(session)
+    }
+
+    /// Makes the commit that an earlier run left owing, and tells whether this run ends with it.
+    fn make_up(&mut self, session: &mut Session, opens: bool) -> Result<bool> {
+        let commit = session.make_up()?;
+        let made = commit.as_ref().filter(|commit| {
+            matches!(commit.outcome, CommitOutcome::Made { .. }) && commit.owed.is_final()
+        });
+        let ended = made.map(|commit| commit.owed.stage).filter(|_| {
+            opens && self.args.stage.is_none() && session.file.stage_under_way().is_none()
+        });
+        let outcome = Outcome {
+            commit,
+            confirmed: ended.is_some(),
+            ..Outcome::default()
+        };
+        self.report(outcome, None)?;
+        session.stage = ended.unwrap_or(session.stage);
+        Ok(ended.is_some())
+    }
+
+    /// Takes the first step, and shows it below the banner and the facts.
+    fn begin(&mut self, session: &mut Session, first: Input, saving: &str) -> Result<()> {
+        let mut outcome = session.take(first, None)?;
+        if matches!(first, Input::Open) && session.phase() == Phase::Understand {
+            let discovered = session.look(|canvas| canvas.discovered())?;
+            outcome.notes.splice(..0, discovered);
+        }
+        if !self.args.json && self.args.record.is_none() {
+            let read = match session.files_read() {
+                0 => String::new(),
+                files => format!(" · {} read", counted(files, "file")),
+            };
+            let title = format!("{} · {}{read}", session.file.spec.name, session.stage);
+            self.ui.banner(&title, saving, !self.args.yes)?;
+        }
+        self.report(outcome, Some(session.phase()))
+    }
+
+    fn take_replies(&mut self, session: &mut Session) -> Result<()> {
         while self.total.prompt.is_some() || self.has_reply() {
             if self.total.prompt.as_ref().is_some_and(Prompt::awaits_model) {
                 let outcome = session.take(Input::Open, None)?;
                 self.report(outcome, Some(session.phase()))?;
                 continue;
             }
-            let (typed, shown) = match &mut self.source {
-                Source::Lines(lines) => (lines.next()?, self.total.prompt.clone()),
-                Source::Once(reply) => (reply.take(), None),
-                Source::Assume => (None, None),
-            };
+            let typed = self.source.next()?;
+            let is_seen = matches!(self.source, Source::Lines(_));
             let input = match &typed {
                 Some(typed) => Input::Reply {
                     typed,
-                    shown: shown.as_ref(),
+                    shown: self.total.prompt.as_ref().filter(|_| is_seen),
                 },
                 None if self.args.yes => Input::Assume,
                 None => break,
@@ -219,35 +230,21 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
-    fn report(&mut self, outcome: Outcome, phase: Option<Phase>) -> Result<()> {
-        let told = self
-            .total
-            .commit
-            .as_ref()
-            .map(|commit| commit.outcome.clone());
-        let Outcome {
-            notes,
-            read_as,
-            prompt,
-            tallies,
-            confirmed,
-            commit,
-        } = outcome;
-        let known = self.total.notes.len();
-        let listed = self.total.prompt.take().map(|before| before.items);
-        self.total.notes.extend(notes);
+    /// Adds a step to the total, and shows it unless the total is to be printed as JSON.
+    fn report(&mut self, step: Outcome, phase: Option<Phase>) -> Result<()> {
+        let before = std::mem::take(&mut self.total);
+        let known = before.notes.len();
+        let listed = before.prompt.map(|prompt| prompt.items);
         // The same reason for putting a commit off is given once.
-        let news = commit.clone().filter(|commit| {
-            matches!(commit.outcome, CommitOutcome::Refused { .. })
-                || Some(&commit.outcome) != told.as_ref()
+        let told = before.commit.as_ref().map(|commit| &commit.outcome);
+        let news = step.commit.clone().filter(|commit| {
+            matches!(commit.outcome, CommitOutcome::Refused { .. }) || Some(&commit.outcome) != told
         });
         self.total = Outcome {
-            notes: std::mem::take(&mut self.total.notes),
-            read_as: read_as.or(self.total.read_as),
-            prompt,
-            tallies,
-            confirmed,
-            commit: commit.or(self.total.commit.take()),
+            notes: before.notes.into_iter().chain(step.notes).collect(),
+            read_as: step.read_as.or(before.read_as),
+            commit: step.commit.or(before.commit),
+            ..step
         };
         if self.args.json {
             return Ok(());
@@ -286,7 +283,7 @@ impl<'a> Driver<'a> {
 
     fn close(&mut self, session: &mut Session) -> Result<()> {
         let spent = session.spending().map(Note::Say);
-        let advice = self.advice(session)?;
+        let advice = self.advice(session);
         if self.args.json {
             self.total.notes.extend(spent);
             self.total.notes.extend(advice.map(Note::Say));
@@ -300,60 +297,37 @@ impl<'a> Driver<'a> {
             );
         }
         self.ui.notes(spent.as_slice())?;
-        let mut page = self.ui.page();
         if self.args.dry_run {
             for (path, text) in session.would_write() {
-                self.ui.print(
-                    self.ui
-                        .page()
-                        .end()
-                        .put(Tone::Accent, format!("Would write {path}:"))
-                        .end()
-                        .end(),
-                )?;
-                self.ui.print_plain(text)?;
+                self.ui.would_write(path, text)?;
             }
         } else if self.total.confirmed && self.args.record.is_none() {
-            page.end()
-                .put(
-                    Tone::Good,
-                    format!("The {} stage is confirmed", session.stage),
-                )
-                .marked(Tone::Plain, &format!(" in `{}`.", session.file.spec.file))
-                .end();
-            if let Some(summary) = session
-                .file
-                .progress
-                .stage(session.stage)
-                .and_then(|record| record.summary.as_ref())
-            {
-                page.marked(Tone::Plain, summary).end();
-            }
+            self.ui.confirmed(&session.file, session.stage)?;
         }
-        if let Some(advice) = advice {
-            page.end().line(advice);
+        match advice {
+            Some(advice) => self.ui.print(self.ui.page().end().line(advice)),
+            None => Ok(()),
         }
-        self.ui.print(&page)
     }
 
     /// What to do next.
-    fn advice(&self, session: &Session) -> Result<Option<String>> {
+    fn advice(&self, session: &Session) -> Option<String> {
         let command = self.command(session);
-        let is_waiting = self.args.json && self.total.read_as != Some(ReadAs::Abort);
-        Ok(match session.file.next_stage() {
-            _ if self.args.dry_run => {
-                (!self.args.json).then(|| "This was a dry run: nothing was written.".to_owned())
-            }
-            next if !self.total.confirmed && next != Some(session.stage) => {
-                (!is_waiting).then(|| {
-                    format!(
-                        "Paused, with every answer saved. Resume with: {command} --stage {}",
-                        session.stage
-                    )
-                })
-            }
-            _ if !self.total.confirmed => (!is_waiting)
-                .then(|| format!("Paused, with every answer saved. Resume with: {command}")),
+        let next = session.file.next_stage();
+        if self.args.dry_run {
+            let text = "This was a dry run: nothing was written.";
+            return (!self.args.json).then(|| text.to_owned());
+        }
+        if !self.total.confirmed {
+            let is_waiting = self.args.json && self.total.read_as != Some(ReadAs::Abort);
+            let resume = match next == Some(session.stage) {
+                true => command,
+                false => format!("{command} --stage {}", session.stage),
+            };
+            return (!is_waiting)
+                .then(|| format!("Paused, with every answer saved. Resume with: {resume}"));
+        }
+        match next {
             _ if self.args.record.is_some() => None,
             None => Some(format!(
                 "Every stage is confirmed. When the work is merged: spec close {}",
@@ -373,7 +347,7 @@ impl<'a> Driver<'a> {
                     "This is enough to start building. For a fuller spec, go on to the {next} stage: {command}"
                 ),
             }),
-        })
+        }
     }
 }
 
