@@ -37,7 +37,7 @@ pub enum Intent {
     Trivial,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Goal {
     pub words: Words,
     pub intent: Intent,

@@ -15,7 +15,7 @@ pub use pack::{Answer, Pack, Plan, Step, Topic};
 pub use wording::{Known, Scope, Settled, Sighting, Text, Wording, in_sentence, list};
 pub use words::Words;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::document::Stage;
 use crate::error::Result;
@@ -27,6 +27,8 @@ pub struct Catalog {
     /// The territories, then the packs.
     packs: Vec<Pack>,
     conditions: Conditions,
+    /// What [`Self::positions`] was last asked, and gave. It is asked the same after most replies.
+    positions: Mutex<Option<(Scope, Vec<Option<usize>>)>>,
 }
 
 impl Catalog {
@@ -57,6 +59,7 @@ impl Catalog {
             lexicon: Lexicon::load(templates)?,
             packs,
             conditions,
+            positions: Mutex::default(),
         };
         for pack in catalog
             .packs
@@ -110,14 +113,32 @@ impl Catalog {
         Some((pack, pack.plans().iter().find(|plan| plan.id == id)?))
     }
 
+    /// Each pack, with how early the goal names it if it switches it on.
+    pub fn positions(
+        &self,
+        scope: &Scope,
+    ) -> impl Iterator<Item = (&Pack, Option<usize>)> + use<'_> {
+        let mut last = self
+            .positions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(asked, _)| asked != scope);
+        let (_, positions) = last.get_or_insert_with(|| {
+            let wording = self.wording(scope.clone());
+            let positions = self.packs().map(|pack| pack.position(&wording));
+            (scope.clone(), positions.collect())
+        });
+        self.packs().zip(positions.clone())
+    }
+
     /// The packs that a goal switches on by its words alone.
     pub fn packs_for(&self, goal: &str) -> Vec<&Pack> {
-        let wording = self.wording(Scope {
+        let scope = Scope {
             goal: self.lexicon.goal(goal),
             ..Scope::default()
-        });
-        self.packs()
-            .filter(|pack| pack.position(&wording).is_some())
+        };
+        self.positions(&scope)
+            .filter_map(|(pack, position)| position.map(|_| pack))
             .collect()
     }
 }

@@ -50,7 +50,7 @@ impl From<BTreeMap<String, Condition>> for Names {
 }
 
 /// All that wording can refer to. Paths are bare here, and get their backticks on the way out.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
     pub goal: Goal,
     pub typed: Vec<Words>,
@@ -75,7 +75,7 @@ pub struct Scope {
     pub packs: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Known {
     pub topic: String,
     pub value: String,
@@ -83,14 +83,14 @@ pub struct Known {
     pub place: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sighting {
     pub path: String,
     pub line: usize,
     pub files: usize,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settled {
     pub option: Option<String>,
     pub answer: String,

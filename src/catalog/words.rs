@@ -5,13 +5,13 @@ use std::ops::Range;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::is_combining_mark;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words {
     text: String,
     pub(super) words: Vec<Word>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Word {
     /// In lower case, without apostrophes.
     pub plain: String,
@@ -92,18 +92,13 @@ impl Words {
 
     /// The positions of the first use of `phrase` that is not negated.
     pub fn find(&self, phrase: &str) -> Option<Range<usize>> {
-        // Stemming keeps a word's first letter, and most phrases can be dismissed by that alone.
-        let initial = phrase
-            .chars()
-            .find(|c| c.is_alphanumeric())?
-            .to_lowercase()
-            .next()?;
-        self.words
-            .iter()
-            .find(|word| word.plain.starts_with(initial))?;
+        if !phrase.split(' ').all(|word| self.may_have(word)) {
+            return None;
+        }
         let phrase = Self::split(phrase).words;
         let matches = |here: &[Word]| {
-            !here[0].negated
+            !phrase.is_empty()
+                && !here[0].negated
                 && here
                     .iter()
                     .zip(&phrase)
@@ -111,6 +106,16 @@ impl Words {
         };
         let start = self.words.windows(phrase.len().max(1)).position(matches)?;
         Some(start..start + phrase.len())
+    }
+
+    /// Stemming keeps a word's first two letters, and most phrases can be dismissed by those alone.
+    fn may_have(&self, word: &str) -> bool {
+        let letters = word.bytes().take(2).take_while(u8::is_ascii_alphanumeric);
+        let start = &word.as_bytes()[..letters.count()];
+        self.words.iter().any(|other| {
+            let theirs = other.plain.as_bytes().get(..start.len());
+            theirs.is_some_and(|theirs| theirs.eq_ignore_ascii_case(start))
+        })
     }
 
     /// The earliest of the phrases, and of those that start there the longest.

@@ -78,7 +78,7 @@ impl<'a> Canvas<'a> {
         let (packs, named) = if cx.stage == Stage::Idea {
             Default::default()
         } else {
-            packs_on(cx, progress, &cx.catalog.wording(scope.clone()), &typed)
+            packs_on(cx, progress, &scope, &typed)
         };
         scope.typed = typed;
         scope.packs = packs.iter().map(|pack| pack.id.clone()).collect();
@@ -277,16 +277,15 @@ fn typed_answers<'p>(cx: Context<'p>, progress: &'p Progress) -> impl Iterator<I
 fn packs_on<'a>(
     cx: Context<'a>,
     progress: &Progress,
-    wording: &Wording,
+    scope: &Scope,
     typed: &[Words],
 ) -> (Vec<&'a Pack>, bool) {
-    let goal = &wording.scope.goal;
     let dismissed: Vec<_> = progress
         .stages
         .iter()
         .flat_map(|record| record.meta.all(DISMISSED))
         .collect();
-    let position = |pack: &Pack| {
+    let position = |pack: &Pack, in_goal: Option<usize>| {
         let in_use = || {
             progress.decisions().any(|decision| {
                 decision
@@ -303,15 +302,15 @@ fn packs_on<'a>(
             .any(|record| record.meta.get(CHOSEN) == Some(&pack.id));
         chosen
             .then_some(0)
-            .or_else(|| pack.position(wording))
+            .or(in_goal)
             .or_else(|| by_answers().then_some(usize::MAX))
     };
     let mut packs: Vec<_> = cx
         .catalog
-        .packs()
-        .filter(|pack| !dismissed.contains(&pack.id.as_str()))
-        .filter_map(|pack| Some((position(pack)?, pack)))
-        .filter(|(_, pack)| pack.suits(goal.intent))
+        .positions(scope)
+        .filter(|(pack, _)| !dismissed.contains(&pack.id.as_str()))
+        .filter_map(|(pack, in_goal)| Some((position(pack, in_goal)?, pack)))
+        .filter(|(_, pack)| pack.suits(scope.goal.intent))
         .collect();
     packs.sort_by_key(|(position, _)| *position);
     let named = packs
