@@ -80,6 +80,8 @@ struct IntentRule {
     #[serde(default)]
     says: Vec<String>,
     #[serde(default)]
+    exactly: Vec<String>,
+    #[serde(default)]
     does: Vec<String>,
 }
 
@@ -147,6 +149,10 @@ impl Lexicon {
                 || words
                     .find_any(&rule.says)
                     .is_some_and(|found| found.start < occasion)
+                || words
+                    .plain()
+                    .take(occasion)
+                    .any(|word| among(&rule.exactly, word))
         });
         let intent = rule.map_or(Intent::Feature, |rule| rule.kind);
         // A bug's words describe the fault, and not what is asked for.
@@ -323,6 +329,17 @@ mod tests {
                 Some("locking accounts"),
             ),
             ("Export fails when a title is empty", Bug, None),
+            (
+                "Throttle failed logins",
+                Feature,
+                Some("throttling failed logins"),
+            ),
+            (
+                "Hide salaries from all except HR",
+                Feature,
+                Some("hiding salaries"),
+            ),
+            ("The old avatar keeps showing", Bug, None),
             ("Fix a typo in the README", Trivial, None),
             ("Fix the crash on an empty feed", Bug, None),
             ("Reminders are sent twice after a restart", Bug, None),

@@ -1,8 +1,8 @@
 //! The territories and packs: what there is to ask, as data from `templates/`.
 
 mod goal;
+mod hints;
 mod pack;
-mod resemble;
 mod subject;
 #[cfg(test)]
 mod tests;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+use super::hints::Hints;
 use super::wording::{Condition, Names};
 use super::{Goal, Intent, Text, Wording};
 use crate::document::Stage;
@@ -32,6 +33,8 @@ pub struct Pack {
     pub proposal: Option<Text>,
     #[serde(default)]
     pub unless: Vec<String>,
+    #[serde(default)]
+    pub(super) hints: Hints,
     intents: Option<Vec<Intent>>,
     #[serde(default)]
     pub synonyms: Vec<String>,

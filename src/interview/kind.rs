@@ -1,15 +1,10 @@
-//! Which packs are meant: offers one that the goal only resembles, and drops one that is on by mistake.
+//! Which packs are meant: offers one that the goal only hints at, and drops one that is on by mistake.
 
 use super::canvas::{CHOSEN, DISMISSED, INTENT};
 use super::dialogue::{Dialogue, Next, Step};
 use super::{Canvas, Choice, Need, Note, Prompt, Purpose, Reply};
 use crate::catalog::{Intent, Pack, Words, in_sentence};
 use crate::document::{Decision, Marker, Origin, Stage};
-
-/// A resemblance this strong is worth a question, and one this strong is recommended.
-/// `docs/figures.md` says how often each is right.
-const WORTH_ASKING: f64 = 0.45;
-const WORTH_RECOMMENDING: f64 = 0.65;
 
 /// The choice of no pack.
 const NONE: &str = "none";
@@ -40,30 +35,30 @@ impl Dialogue<'_> {
         {
             return None;
         }
-        let mut near = self.cx.catalog.resembling(goal);
-        near.retain(|one| one.score >= WORTH_ASKING);
-        near.truncate(Prompt::MAX_CHOICES - 1);
-        let first = near.first()?;
-        let text = format!(
-            "Is this work a matter of {}? The word \"{}\" suggests so, and such work has questions of its own.",
-            in_sentence(&first.pack.title),
-            first.word
-        );
-        let packs = near.iter().enumerate().map(|(at, one)| {
-            let opening = if at == 0 {
-                "Yes, ask about"
-            } else {
-                "No, ask about"
-            };
-            Choice::new(
-                &one.pack.id,
-                format!("{opening} {}", in_sentence(&one.pack.title)),
-            )
-        });
-        let choices = packs.chain([Choice::new(NONE, "No, keep to general questions")]);
+        let mut guess = self.cx.catalog.guess(goal);
+        guess.packs.truncate(Prompt::MAX_CHOICES - 1);
+        let titles: Vec<_> = guess
+            .packs
+            .iter()
+            .map(|pack| in_sentence(&pack.title))
+            .collect();
+        let text = match (&guess.evidence, titles.as_slice()) {
+            (_, []) => return None,
+            (Some(words), [first, ..]) => format!(
+                "Should I ask the questions for {first}? \"{words}\" in your goal points that way."
+            ),
+            (None, titles) => format!(
+                "Should I ask the questions for {}? Your goal does not say what kind of work it is.",
+                titles.join(", or those for ")
+            ),
+        };
+        let packs = guess.packs.iter().zip(&titles);
+        let choices = packs
+            .map(|(pack, title)| Choice::new(&pack.id, format!("Ask about {title}")))
+            .chain([Choice::new(NONE, "No, keep to general questions")]);
         Some(
             Prompt::new(Purpose::Kind, "kind", TOPIC, text)
-                .offering(choices, first.score >= WORTH_RECOMMENDING),
+                .offering(choices, guess.evidence.is_some()),
         )
     }
 

@@ -124,13 +124,13 @@ fn a_pack_that_is_on_by_mistake_is_dismissed_in_one_reply() {
 }
 
 #[test]
-fn a_pack_that_the_goal_only_resembles_is_offered() {
+fn a_pack_that_the_goal_only_hints_at_is_offered() {
     let sandbox = shop();
     let pack = sandbox.read(".spec/packs/audit.toml");
-    let synonyms = "synonyms = [\"ombudsman\", \"ombudsmen\", \"subpoena\"]\ntriggers =";
+    let hints = "hints.strong = [\"ombudsman\", \"subpoena\"]\ntriggers =";
     sandbox.write(
         ".spec/packs/audit.toml",
-        pack.replacen("triggers =", synonyms, 1),
+        pack.replacen("triggers =", hints, 1),
     );
     let step = |reply: &[&str]| {
         let start = [
@@ -142,8 +142,10 @@ fn a_pack_that_the_goal_only_resembles_is_offered() {
         ];
         sandbox.spec(&[&start[..], reply].concat()).expect(0).json()["prompt"].take()
     };
-    assert_eq!(step(&[])["options"][0]["label"], "Yes, ask about audit log");
+    assert_eq!(step(&[])["options"][0]["label"], "Ask about audit log");
     assert_eq!(step(&["--reply", "a"])["id"], "audit.retention");
+    assert_eq!(step(&["--reply", "back"])["id"], "kind");
+    assert_eq!(step(&["--reply", "yes"])["id"], "audit.retention");
     assert_eq!(step(&["--reply", "back"])["id"], "kind");
     assert_eq!(step(&["--reply", "no"])["kind"], "recap");
 }
