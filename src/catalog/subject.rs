@@ -22,6 +22,10 @@ pub(super) struct Grammar {
     before_action: Vec<String>,
     sentence_openers: Vec<String>,
     sentence_verbs: Vec<String>,
+    defining: Vec<String>,
+    completing: Vec<String>,
+    light_verbs: Vec<String>,
+    pronouns: Vec<String>,
     adverbs: Vec<String>,
     verbs: Vec<String>,
     doubled: Vec<String>,
@@ -72,7 +76,7 @@ impl Grammar {
         });
         let announced = words.find_any(&self.before_action);
         let announced =
-            announced.filter(|found| found.start <= start + MAX_ACTOR_WORDS && is_verb(found.end));
+            announced.filter(|found| found.start <= start + MAX_WORDS && is_verb(found.end));
         match (
             after_actor.or(announced.map(|found| found.end)),
             opens(&self.object_verbs),
@@ -93,8 +97,21 @@ impl Grammar {
     ) -> (Option<String>, Option<String>) {
         let first = |at: usize| words.plain().nth(at).unwrap_or_default();
         let has_verb = |at: usize| (at..head).any(|at| among(&self.sentence_verbs, first(at)));
+        let (Opening::Thing(start)
+        | Opening::Action(start)
+        | Opening::Behaviour(start)
+        | Opening::Unknown(start)) = opening;
+        let is_verbal = matches!(opening, Opening::Action(_) | Opening::Behaviour(_));
+        // Half of a phrase misleads: "limiting a member" is not "limiting a member to some tags".
+        let goes_on = head < words.count()
+            && words.gap_before(head).trim().is_empty()
+            && (among(&self.defining, first(head))
+                || (is_verbal && among(&self.completing, first(head))));
+        let head = if goes_on { words.count() } else { head };
+        let is_empty = (is_verbal && among(&self.light_verbs, first(start)))
+            || among(&self.pronouns, first(head.saturating_sub(1)));
         match opening {
-            Opening::Action(at) if first(at) == "be" => (None, None),
+            _ if is_empty => (None, None),
             Opening::Unknown(at) if has_verb(at) => (None, None),
             Opening::Thing(at) => (thing(words, at..head), None),
             Opening::Action(at) => (self.gerund_phrase(words, at..head), phrase(words, at..head)),

@@ -196,10 +196,10 @@ impl Wording {
         let goal = &scope.goal;
         let subject = goal.subject.as_deref().unwrap_or("this change");
         // Nobody can "use detecting duplicates".
-        let used = if goal.unprompted {
-            "the new behaviour"
-        } else {
-            subject
+        let used = match &goal.subject {
+            _ if goal.unprompted => "the new behaviour",
+            Some(subject) => subject,
+            None => "the new feature",
         };
         let values = [
             ("goal", scope.goal.words.text().to_owned()),
