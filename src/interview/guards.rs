@@ -19,6 +19,9 @@ const MAX_PLACES: usize = 3;
 static CLAUSE_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[;,!\n]|\.( |$)| but ").expect("a valid pattern"));
 
+static NAME_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(" (and|or|nor|&) ").expect("a valid pattern"));
+
 /// The contents of `words/guards.toml`, which explains each list.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -75,62 +78,26 @@ impl Dialogue<'_> {
     /// Globs for the folders and files that the words name.
     fn places(&self, names: &str) -> Result<Vec<String>, Need> {
         let paths = self.cx.knowledge.paths.as_ref().ok_or(Need::Paths)?;
-        let folders = paths
-            .iter()
-            .flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
-        let folders: BTreeSet<&str> = folders.collect();
+        let not_places = &self.cx.phrasebook.guards.not_places;
         let is_place = |word: &&str| {
             !self.cx.catalog.lexicon.key_words(word).is_empty()
-                && !self
-                    .cx
-                    .phrasebook
-                    .guards
-                    .not_places
-                    .iter()
-                    .any(|other| other == word)
+                && !not_places.iter().any(|other| other == word)
         };
         let mut globs = Vec::new();
-        for name in names
-            .split_whitespace()
-            .map(|word| {
-                word.trim_matches(['`', '"', '(', ')'])
-                    .trim_start_matches("./")
-                    .trim_end_matches('/')
-            })
-            .filter(is_place)
-        {
-            if name.contains('*') {
-                globs.push(name.to_owned());
-                continue;
-            }
-            let words = Words::split(name);
-            let fits = |path: &str| {
-                let path = path.to_lowercase();
-                let last = path.rsplit('/').next().unwrap_or_default();
-                path == name
-                    || path.ends_with(&format!("/{name}"))
-                    || (last.get(..1) == name.get(..1)
-                        && words.is(last.split('.').next().unwrap_or_default()))
-            };
-            let mut found: Vec<_> = folders
-                .iter()
-                .filter(|folder| fits(folder))
-                .map(|folder| format!("{folder}/**"))
-                .collect();
-            if found.is_empty() {
-                found = paths.iter().filter(|path| fits(path)).cloned().collect();
-            }
-            let depth = |glob: &String| glob.matches('/').count();
-            let shallowest = found.iter().map(depth).min();
-            found.retain(|glob| Some(depth(glob)) == shallowest);
-            match (found.len() <= MAX_PLACES, found.first()) {
-                (true, _) => globs.extend(found),
-                (false, Some(glob)) => globs.extend(
-                    glob.strip_suffix("/**")
-                        .and_then(|folder| folder.rsplit('/').next())
-                        .map(|folder| format!("**/{folder}/**")),
-                ),
-                (false, None) => {}
+        for phrase in NAME_END.split(names) {
+            // "The fever API" is one place, which its first word names. A path names its own.
+            let mut is_named = false;
+            for word in phrase.split_whitespace() {
+                if is_named && !word.contains(['/', '*', '.', '`']) {
+                    continue;
+                }
+                let name = word.trim_matches(['`', '"', '(', ')']);
+                let name = Some(name.trim_start_matches("./").trim_end_matches('/'));
+                let found = name.filter(is_place).map(|name| globs_for(name, paths));
+                for glob in found.into_iter().flatten() {
+                    globs.push(glob);
+                    is_named = true;
+                }
             }
         }
         Ok(globs)
@@ -154,4 +121,41 @@ impl Dialogue<'_> {
             ));
         }
     }
+}
+
+/// The shallowest folders of that name, or else the shallowest files.
+fn globs_for(name: &str, paths: &[String]) -> Vec<String> {
+    if name.contains('*') {
+        return vec![name.to_owned()];
+    }
+    let words = Words::split(name);
+    let fits = |path: &str| {
+        let path = path.to_lowercase();
+        let last = path.rsplit('/').next().unwrap_or_default();
+        path == name
+            || path.ends_with(&format!("/{name}"))
+            || (last.get(..1) == name.get(..1)
+                && words.is(last.split('.').next().unwrap_or_default()))
+    };
+    let folders = paths
+        .iter()
+        .flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
+    let mut found: Vec<_> = BTreeSet::from_iter(folders)
+        .into_iter()
+        .filter(|folder| fits(folder))
+        .map(|folder| format!("{folder}/**"))
+        .collect();
+    if found.is_empty() {
+        found = paths.iter().filter(|path| fits(path)).cloned().collect();
+    }
+    let depth = |glob: &String| glob.matches('/').count();
+    let shallowest = found.iter().map(depth).min();
+    found.retain(|glob| Some(depth(glob)) == shallowest);
+    if found.len() <= MAX_PLACES {
+        return found;
+    }
+    let folder = found[0]
+        .strip_suffix("/**")
+        .and_then(|folder| folder.rsplit('/').next());
+    Vec::from_iter(folder.map(|folder| format!("**/{folder}/**")))
 }

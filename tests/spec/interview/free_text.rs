@@ -57,6 +57,17 @@ fn words_can_settle_another_topic_and_imply_guards() {
 }
 
 #[test]
+fn a_name_of_several_words_guards_one_place() {
+    let shop = Shop::after(&["a"]);
+    shop.reply("in redis, don't touch the billing api or orders");
+    shop.reply("y");
+    assert_eq!(
+        shop.stage()["guards"][0]["values"],
+        json!(["shop/billing/**", "shop/orders/**"])
+    );
+}
+
+#[test]
 fn each_kind_of_unclear_answer_gets_a_follow_up_that_quotes_it() {
     let shop = Shop::after(&["b"]);
     let waiting = shop.file();
