@@ -14,6 +14,9 @@ const LEADERS: usize = 3;
 const TESTS: usize = 3;
 const COMMITS: usize = 5;
 
+/// Some test always shares a word with the goal. Below this, it is better to name none.
+const NEAR_ENOUGH: f64 = 0.5;
+
 /// The source files that stand out at the top.
 pub fn leaders<'a>(ranked: &[Ranked<'a>]) -> Vec<&'a File> {
     let floor = ranked.first().map_or(0.0, |best| best.score * 0.7);
@@ -22,7 +25,8 @@ pub fn leaders<'a>(ranked: &[Ranked<'a>]) -> Vec<&'a File> {
     sources.take(LEADERS).map(|it| it.file).collect()
 }
 
-/// The tests that are named after the leaders, change along with them, or share the goal's words.
+/// The tests that are named after the leaders, lie beside them, change along with them, or share
+/// the goal's words.
 pub fn tests(
     leaders: &[&File],
     ranked: &[Ranked],
@@ -31,9 +35,9 @@ pub fn tests(
 ) -> Vec<String> {
     let is_test = |file: &File| file.role == Role::Test && file.language.is_some();
     let mut scores = FxHashMap::<&str, f64>::default();
-    let matching: Vec<_> = ranked.iter().filter(|it| is_test(it.file)).collect();
-    for test in &matching {
-        scores.insert(&test.file.path, (test.score / matching[0].score).powi(2));
+    let top = ranked.first().map_or(1.0, Ranked::likeness);
+    for test in ranked.iter().filter(|it| is_test(it.file)) {
+        scores.insert(&test.file.path, (test.likeness() / top).min(1.0).powi(2));
     }
     let tests: Vec<_> = files
         .iter()
@@ -48,6 +52,9 @@ pub fn tests(
         for test in tests.iter().filter(|test| is_named_after(test, &name)) {
             credit(&test.path, 0.5 + shared_folders(test, leader));
         }
+        for test in tests.iter().filter(|test| lies_beside(test, leader)) {
+            credit(&test.path, NEAR_ENOUGH);
+        }
         let own: Vec<_> = history
             .iter()
             .filter(|it| it.paths.contains(&leader.path))
@@ -59,14 +66,13 @@ pub fn tests(
     let scored = |test: &&File| Some((*scores.get(test.path.as_str())?, test.path.clone()));
     let mut best: Vec<_> = tests.iter().filter_map(scored).collect();
     best.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let floor = best.first().map_or(0.0, |it| it.0 / 2.0);
+    let floor = best.first().map_or(0.0, |it| NEAR_ENOUGH.max(it.0 / 2.0));
     let close = best.into_iter().take_while(|it| it.0 >= floor);
     close.take(TESTS).map(|(_, path)| path).collect()
 }
 
 fn is_named_after(test: &File, name: &[String]) -> bool {
     let stem = test.stem();
-    let is_marker = |word: &String| matches!(word.as_str(), "test" | "tests" | "spec");
     // Splitting the name of every test would be slow.
     let may_be = name.first().is_some_and(|word| {
         let mut places = stem.as_bytes().windows(word.len());
@@ -77,6 +83,19 @@ fn is_named_after(test: &File, name: &[String]) -> bool {
             .iter()
             .filter(|it| !is_marker(it))
             .eq(name)
+}
+
+/// In the source's folder, or in one of tests directly below it.
+fn lies_beside(test: &File, source: &File) -> bool {
+    let below = test.folder().strip_prefix(source.folder());
+    below.is_some_and(|below| {
+        let name = below.trim_matches(['/', '_']).to_ascii_lowercase();
+        name.is_empty() || is_marker(&name)
+    })
+}
+
+fn is_marker(word: &str) -> bool {
+    matches!(word, "test" | "tests" | "spec")
 }
 
 /// The share of the source's folder names that the test's path has too.

@@ -75,6 +75,13 @@ pub struct Ranked<'a> {
     pub offset: usize,
 }
 
+impl Ranked<'_> {
+    /// The score that it would have as a source file.
+    pub fn likeness(&self) -> f64 {
+        self.score / role_factor(self.file)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Signals {
     /// BM25 of the goal's words, and of its phrases.
