@@ -223,7 +223,8 @@ impl Config {
             let key = path.join(".");
             let place = format!("{name}:{}", line_at(text, offset));
             if author == Author::Repository && path[0] == "model" {
-                warnings.push(format!("{place}: `{key}` is ignored: a model is chosen only by --model, SPEC_MODEL or your own settings"));
+                let why = "a model is chosen only by --model, SPEC_MODEL or your own settings";
+                warnings.push(format!("{place}: `{key}` is ignored: {why}"));
                 continue;
             }
             let slot = path

@@ -38,8 +38,11 @@ impl Progress {
         };
         draft.write(&wanted)?;
         if draft.progress != wanted {
-            return Err(Error::at(name, last_line, "new lines would not read back as written, so the file was left as it is")
-                .hint("Close any code fence or HTML comment left open here or above, then run the command again."));
+            let cause = "new lines would not read back as written, so the file was left as it is";
+            return Err(Error::at(name, last_line, cause).hint(
+                "Close any code fence or HTML comment left open here or above, \
+                 then run the command again.",
+            ));
         }
         Ok(draft.text)
     }

@@ -168,7 +168,10 @@ impl Repo {
             };
             let twin = old.filter(|old| !old.is_empty()).and_then(|old| {
                 let alike = by_size.get_mut(&old.len())?;
-                let same = |path: &String| matches!(self.read(&Snapshot::WorkTree, path), Ok(Some(new)) if new == old);
+                let same = |path: &String| {
+                    self.read(&Snapshot::WorkTree, path)
+                        .is_ok_and(|new| new.as_ref() == Some(&old))
+                };
                 Some(alike.remove(alike.iter().position(same)?))
             });
             match twin {

@@ -215,13 +215,28 @@ impl Canvas<'_> {
             .catalog
             .topic(id)
             .filter(|(pack, topic)| !self.named_options(pack, topic, words).is_empty());
-        self.topics().filter(|(_, topic)| topic.id != id && own.is_none()).find_map(|(pack, topic)| {
+        if own.is_some() {
+            return None;
+        }
+        let mut others = self.topics().filter(|(_, topic)| topic.id != id);
+        others.find_map(|(pack, topic)| {
             let settled = self.scope().settled.get(&topic.id)?;
-            let [named] = self.named_options(pack, topic, words)[..] else { return None };
-            let values = context! { words => Brief(words.text()).to_string(), topic => &topic.name, earlier => &settled.answer, other => self.text(pack, &named.label) };
+            let [named] = self.named_options(pack, topic, words)[..] else {
+                return None;
+            };
+            let values = context! {
+                words => Brief(words.text()).to_string(),
+                topic => &topic.name,
+                earlier => &settled.answer,
+                other => self.text(pack, &named.label),
+            };
             let prompt = self.form(id, &self.cx.phrasebook.probes.clash, values, None);
             // The second choice is to change the earlier decision.
-            let choices: Vec<_> = prompt.choices().iter().zip(["", &format!("@{}", topic.id)]).map(|(choice, id)| Choice::new(id, &choice.label)).collect();
+            let reopen = format!("@{}", topic.id);
+            let choices = prompt.choices().iter().zip(["", &reopen]);
+            let choices: Vec<_> = choices
+                .map(|(choice, id)| Choice::new(id, &choice.label))
+                .collect();
             (*settled.option.as_ref()? != named.id).then(|| prompt.offering(choices, false))
         })
     }
@@ -342,7 +357,8 @@ impl Dialogue<'_> {
             Reply::Pick(position, reason) => {
                 let choice = prompt.choices().get(position).cloned().unwrap_or_default();
                 self.add_detail(&prompt.id, Detail::new(&prompt.topic, &choice.label));
-                self.notes.push(Note::settled("Recorded", &prompt.topic, &choice.label));
+                self.notes
+                    .push(Note::settled("Recorded", &prompt.topic, &choice.label));
                 if let Some(reason) = reason {
                     self.add_detail(&prompt.id, reason_detail(&reason));
                 }
@@ -358,20 +374,38 @@ impl Dialogue<'_> {
                 typed = words;
             }
             Reply::Assume if prompt.recommends && !self.unattended => {
-                let label = prompt.recommended().map(|choice| choice.label.as_str()).unwrap_or_default();
-                self.add_detail(&prompt.id, Detail::new(&prompt.topic, &format!("{label} (assumed)")));
-                self.notes.push(Note::settled("Assumed", &prompt.topic, label));
+                let label = prompt
+                    .recommended()
+                    .map(|choice| choice.label.as_str())
+                    .unwrap_or_default();
+                self.add_detail(
+                    &prompt.id,
+                    Detail::new(&prompt.topic, &format!("{label} (assumed)")),
+                );
+                self.notes
+                    .push(Note::settled("Assumed", &prompt.topic, label));
             }
             Reply::Unknown | Reply::Assume => {
-                let question = prompt.text.rsplit_once('?').map_or(prompt.text.clone(), |(question, _)| format!("{question}?"));
-                self.record().open_questions.push(Entry::new(&question, Comment::default().with(super::infer::FROM, &prompt.id)));
-                self.notes.push(Note::settled("Left open", &prompt.topic, "Open questions"));
+                let question = prompt
+                    .text
+                    .rsplit_once('?')
+                    .map_or(prompt.text.clone(), |(question, _)| format!("{question}?"));
+                self.record().open_questions.push(Entry::new(
+                    &question,
+                    Comment::default().with(super::infer::FROM, &prompt.id),
+                ));
+                self.notes
+                    .push(Note::settled("Left open", &prompt.topic, "Open questions"));
             }
             Reply::Skip => return Ok(Next::Advance),
             Reply::Finish => return self.finish_early(),
             Reply::Decline => return self.decline(prompt),
             Reply::Research(subject) => return self.research(prompt, subject.as_deref()),
-            _ => return self.again(prompt, "Two people could read your words differently here, and a test needs one reading. `skip` keeps them as they stand."),
+            _ => {
+                let why = "Two people could read your words differently here, and a test needs \
+                           one reading. `skip` keeps them as they stand.";
+                return self.again(prompt, why);
+            }
         }
         let asked = [prompt.about, vec![prompt.topic]].concat();
         self.follow_up(&prompt.id, &typed, &asked, prompt.round + 1)

@@ -23,11 +23,14 @@ fn is_meant(pack: &Pack, words: &Words) -> bool {
     titles.chain(phrases).any(|name| words.is(name))
 }
 
-impl Dialogue<'_> {
+impl<'a> Dialogue<'a> {
     /// Asked once, first, where the goal switches no pack on.
     pub(super) fn kind_question(&self, canvas: &Canvas) -> Option<Prompt> {
         let goal = &canvas.scope().goal;
-        let is_start = matches!(&self.progress.stages[..], [only] if only.meta.is_empty() && only.stage != Stage::Idea);
+        let is_start = match &self.progress.stages[..] {
+            [only] => only.meta.is_empty() && only.stage != Stage::Idea,
+            _ => false,
+        };
         if !is_start
             || !self.memory.trail.is_empty()
             || !canvas.packs.is_empty()
@@ -73,13 +76,22 @@ impl Dialogue<'_> {
             Reply::Pick(at, reason) => (offered(at), reason),
             Reply::Assume | Reply::Unknown => (offered(0).filter(|_| prompt.recommends), None),
             Reply::Skip | Reply::Decline => (None, None),
-            Reply::Text(words) => match self.cx.catalog.packs().find(|pack| is_meant(pack, &Words::split(&words))) {
+            Reply::Text(words) => match self.pack_named(&words) {
                 Some(pack) => (Some(pack), None),
                 None => (None, Some(words)),
             },
             Reply::Finish => return self.finish_early(),
             Reply::Research(subject) => return self.research(prompt, subject.as_deref()),
-            _ => return self.again(prompt, "This only chooses which questions follow. You can also name another kind of work, such as \"caching\"."),
+            _ => {
+                let all: Vec<_> = self
+                    .cx
+                    .catalog
+                    .packs()
+                    .map(|pack| in_sentence(&pack.title))
+                    .collect();
+                let why = "This only chooses which questions follow. You can name any of these";
+                return self.again(prompt, &format!("{why}: {}.", all.join(", ")));
+            }
         };
         self.mark(CHOSEN, pack.map_or(NONE, |pack| &pack.id));
         let how = if self.unattended {
@@ -94,6 +106,11 @@ impl Dialogue<'_> {
             self.settle(Decision::new("kind-of-work", TOPIC, &words, Origin::Typed))?;
         }
         Ok(Next::Advance)
+    }
+
+    fn pack_named(&self, typed: &str) -> Option<&'a Pack> {
+        let words = Words::split(typed);
+        self.cx.catalog.packs().find(|pack| is_meant(pack, &words))
     }
 
     /// Keeps a choice in the stage's marker, where `back` can undo it.

@@ -216,8 +216,9 @@ impl Server {
 
     /// Some compatible servers and older models cannot enforce a schema. The prompt holds it too.
     fn objects_to_schema(&self, failure: &Failure) -> bool {
+        let names = [self.api.schema_field, "schema"];
         matches!(failure, Failure::Status { code: 400 | 422, message }
-            if self.takes_schema && (message.contains(self.api.schema_field) || message.contains("schema")))
+            if self.takes_schema && names.iter().any(|name| message.contains(name)))
     }
 }
 

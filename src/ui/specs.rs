@@ -91,7 +91,15 @@ impl Ui {
     }
 
     pub fn list_json(&self, files: &[SpecFile]) -> Result<()> {
-        let row = |file: &SpecFile| json!({"name": file.spec.name, "path": file.spec.file, "goal": file.progress.goal, "status": file.progress.status, "next_stage": next_stage(file)});
+        let row = |file: &SpecFile| {
+            json!({
+                "name": file.spec.name,
+                "path": file.spec.file,
+                "goal": file.progress.goal,
+                "status": file.progress.status,
+                "next_stage": next_stage(file),
+            })
+        };
         self.json(&json!({"specs": files.iter().map(row).collect::<Vec<_>>()}))
     }
 
@@ -224,7 +232,13 @@ fn labelled<'p>(page: &'p mut Page, indent: &str, label: &str, text: &str) -> &'
 
 fn decision_json(decision: &Decision) -> Value {
     let details: Vec<_> = decision.details.iter().map(ToString::to_string).collect();
-    json!({"id": decision.key(), "topic": decision.topic, "answer": decision.answer, "origin": decision.origin, "details": details})
+    json!({
+        "id": decision.key(),
+        "topic": decision.topic,
+        "answer": decision.answer,
+        "origin": decision.origin,
+        "details": details,
+    })
 }
 
 /// One entry a value. A line that only lists places has one for each place.

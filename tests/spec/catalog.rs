@@ -145,8 +145,10 @@ fn a_pack_that_the_goal_only_hints_at_is_offered() {
     assert_eq!(step(&[])["options"][0]["label"], "Ask about audit log");
     assert_eq!(step(&["--reply", "a"])["id"], "audit.retention");
     assert_eq!(step(&["--reply", "back"])["id"], "kind");
-    assert_eq!(step(&["--reply", "yes"])["id"], "audit.retention");
-    assert_eq!(step(&["--reply", "back"])["id"], "kind");
+    for reply in ["yes", "really it needs an audit log"] {
+        assert_eq!(step(&["--reply", reply])["id"], "audit.retention");
+        assert_eq!(step(&["--reply", "back"])["id"], "kind");
+    }
     assert_eq!(step(&["--reply", "no"])["kind"], "recap");
 }
 

@@ -73,7 +73,13 @@ impl Dialogue<'_> {
         let canvas = self.canvas()?;
         let offered = ('A'..).zip(held.choices()).map(|(key, choice)| {
             let (name, description) = choice.parts();
-            json!({"key": key, "name": name, "description": description, "gain": choice.gain, "cost": choice.cost})
+            json!({
+                "key": key,
+                "name": name,
+                "description": description,
+                "gain": choice.gain,
+                "cost": choice.cost,
+            })
         });
         let offered: Vec<_> = offered.collect();
         let question = held.text.split_inclusive('?').next().unwrap_or_default();

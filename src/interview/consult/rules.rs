@@ -28,9 +28,7 @@ pub(super) struct Review {
 /// One line, without the characters that a terminal or a reviewer could be misled by.
 pub(super) fn clean(text: &str) -> String {
     let is_hidden = |c: char| {
-        c.is_control()
-            || c.is_whitespace()
-            || matches!(c, '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
+        crate::text::is_unsafe(c) || c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}')
     };
     let words: Vec<_> = text.split(is_hidden).filter(|it| !it.is_empty()).collect();
     let line = words.join(" ");

@@ -248,7 +248,9 @@ fn by_name(context: &Context, homes: &BTreeSet<Home>, name: &str) -> Result<Home
         .unwrap_or(name);
     let hint = match nearest(last, homes.iter().map(Home::name)) {
         Some(near) => format!("Did you mean `{near}`?"),
-        None => "Give a spec's name, its folder or one of its files. If it was renamed, `git status` shows where to.".to_owned(),
+        None => "Give a spec's name, its folder or one of its files. \
+                 If it was renamed, `git status` shows where to."
+            .to_owned(),
     };
     let what = if is_path(name) { "at" } else { "named" };
     Err(Error::new(format!("no spec {what} `{name}`")).hint(hint))

@@ -109,7 +109,10 @@ pub fn files(old: Option<Side>, new: Option<Side>, warnings: &mut Vec<String>) -
             .iter()
             .any(|side| side.is_none_or(|side| side.progress.is_some()))
         {
-            let is_bare = |change: &Change| matches!((&change.before, &change.after), (None, Some(only)) | (Some(only), None) if *only == change.id);
+            let is_bare = |change: &Change| match (&change.before, &change.after) {
+                (None, Some(only)) | (Some(only), None) => *only == change.id,
+                _ => false,
+            };
             changes.retain(|change| change.kind != Kind::Text || !is_bare(change));
         }
     }
