@@ -196,7 +196,9 @@ impl Lexicon {
             if word == "to" && std::mem::take(&mut infinitive_due) {
                 continue;
             }
-            if (among(&self.settings, word) && gap != "-")
+            let next = (position + 1 < words.count()).then(|| words.gap_before(position + 1));
+            let is_compound = gap == "-" || next == Some("-");
+            if (among(&self.settings, word) && !is_compound)
                 || (gap.contains([',', ';', '.', ':', '(', '\n'])
                     && gap.contains(char::is_whitespace))
             {
@@ -340,6 +342,16 @@ mod tests {
                 Some("hiding salaries"),
             ),
             ("The old avatar keeps showing", Bug, None),
+            (
+                "Highlight matching words",
+                Feature,
+                Some("highlighting matching words"),
+            ),
+            (
+                "Support a per-project file",
+                Feature,
+                Some("the per-project file"),
+            ),
             (
                 "Carry the id along so a job shows up under it",
                 Feature,

@@ -10,6 +10,9 @@ use crate::document::{Decision, Marker, Origin, Stage};
 const NONE: &str = "none";
 const TOPIC: &str = "Kind of work";
 
+/// The id of the decision that holds what was typed in place of a choice, or beside one.
+const OWN_WORDS: &str = "kind-of-work";
+
 /// Whether the words are one of the pack's names.
 fn is_meant(pack: &Pack, words: &Words) -> bool {
     let phrases = pack
@@ -103,7 +106,9 @@ impl<'a> Dialogue<'a> {
             .extend(pack.map(|pack| Note::settled(how, TOPIC, &pack.title)));
         if let Some(words) = words {
             self.recorded(TOPIC, &words);
-            self.settle(Decision::new("kind-of-work", TOPIC, &words, Origin::Typed))?;
+            self.settle(Decision::new(OWN_WORDS, TOPIC, &words, Origin::Typed))?;
+            // One reply is one step back.
+            self.memory.trail.retain(|step| step != OWN_WORDS);
         }
         Ok(Next::Advance)
     }
@@ -117,6 +122,14 @@ impl<'a> Dialogue<'a> {
     fn mark(&mut self, key: &str, value: &str) {
         self.memory.trail.push(format!("{key}={value}"));
         self.record().meta.push(key, value);
+    }
+
+    pub(super) fn unmark(&mut self, key: &str, value: &str) {
+        let pairs = &mut self.record().meta.pairs;
+        pairs.retain(|pair| (pair.0.as_str(), pair.1.as_str()) != (key, value));
+        if key == CHOSEN {
+            self.retract(OWN_WORDS);
+        }
     }
 
     /// Acts on "not about caching" or "not a bug", and tells whether the reply was that.

@@ -246,11 +246,8 @@ impl Dialogue<'_> {
             record
                 .open_questions
                 .retain(|entry| !entry.meta.has(UNREACHED));
-        } else if let Some(pair) = last.split_once('=') {
-            record
-                .meta
-                .pairs
-                .retain(|(key, value)| (key.as_str(), value.as_str()) != pair);
+        } else if let Some((key, value)) = last.split_once('=') {
+            self.unmark(key, value);
         } else {
             if let Some(old) = self.decision_mut(&last).map(|old| old.to_string()) {
                 self.say(format!("Undid \"{}\".", Brief(&old)));
