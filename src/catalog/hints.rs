@@ -74,7 +74,7 @@ impl Catalog {
         let second = scored.get(1).map_or(0, |(score, ..)| *score);
         let evidence = scored
             .first()
-            .filter(|(score, ..)| *score >= STRONG.max(second + LEAD))
+            .filter(|(score, ..)| *score >= (STRONG + WEAK).max(second + LEAD))
             .map(|(_, best, _)| words.quote(best.clone()).to_owned());
         scored.retain(|(score, ..)| *score >= 2 * WEAK);
         Guess {
@@ -98,13 +98,14 @@ mod tests {
             (ids.join(" "), guess.evidence)
         };
         assert_eq!(
-            guess("Somebody is hammering us"),
+            guess("Bots are hammering us"),
             ("rate-limit".into(), Some("hammering".into()))
         );
         assert_eq!(
             guess("Scrapers and passwords"),
             ("auth rate-limit".into(), None)
         );
+        assert_eq!(guess("Stop the hammering"), ("rate-limit".into(), None));
         assert_eq!(guess("Crossfade between tracks"), (String::new(), None));
     }
 }
