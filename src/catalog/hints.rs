@@ -22,10 +22,11 @@ pub(super) struct Hints {
 }
 
 pub struct Guess<'a> {
-    /// Those with a strong hint or two weak ones, the likeliest first.
-    pub packs: Vec<&'a Pack>,
-    /// Where the first is well ahead: the words of the goal that point to it most.
-    pub evidence: Option<String>,
+    /// Those with a strong hint or two weak ones, the likeliest first, each with the words of the
+    /// goal that point to it most.
+    pub packs: Vec<(&'a Pack, String)>,
+    /// Whether the first has more than one hint, and is well ahead.
+    pub is_clear: bool,
 }
 
 impl Pack {
@@ -56,11 +57,15 @@ impl Pack {
 }
 
 impl Catalog {
-    pub fn guess(&self, goal: &Goal) -> Guess<'_> {
+    /// `dismissed` are the ids of packs that are not to be guessed.
+    pub fn guess(&self, goal: &Goal, dismissed: &[&str]) -> Guess<'_> {
         // A complaint names its subject under a negation: "people can't find old messages".
         let words = Words::split(goal.words.text());
         let mut scored = Vec::new();
-        for pack in self.packs() {
+        for pack in self
+            .packs()
+            .filter(|pack| !dismissed.contains(&pack.id.as_str()))
+        {
             let hints = pack.hints_in(&words);
             let score: usize = hints.iter().map(|(weight, _)| weight).sum();
             if let Some((_, best)) = hints.into_iter().next()
@@ -72,14 +77,15 @@ impl Catalog {
         }
         scored.sort_by_key(|(score, ..)| Reverse(*score));
         let second = scored.get(1).map_or(0, |(score, ..)| *score);
-        let evidence = scored
+        let is_clear = scored
             .first()
-            .filter(|(score, ..)| *score >= (STRONG + WEAK).max(second + LEAD))
-            .map(|(_, best, _)| words.quote(best.clone()).to_owned());
-        scored.retain(|(score, ..)| *score >= 2 * WEAK);
+            .is_some_and(|(score, ..)| *score >= (STRONG + WEAK).max(second + LEAD));
+        let likely = scored.into_iter().filter(|(score, ..)| *score >= 2 * WEAK);
         Guess {
-            packs: scored.into_iter().map(|(.., pack)| pack).collect(),
-            evidence,
+            packs: likely
+                .map(|(_, best, pack)| (pack, words.quote(best).to_owned()))
+                .collect(),
+            is_clear,
         }
     }
 }
@@ -93,19 +99,24 @@ mod tests {
     fn hints_offer_a_pack_and_only_a_clear_lead_recommends_it() {
         let catalog = Catalog::load(&Templates::default()).unwrap();
         let guess = |text: &str| {
-            let guess = catalog.guess(&catalog.lexicon.goal(text));
-            let ids: Vec<_> = guess.packs.iter().map(|pack| pack.id.as_str()).collect();
-            (ids.join(" "), guess.evidence)
+            let guess = catalog.guess(&catalog.lexicon.goal(text), &[]);
+            let packs = guess
+                .packs
+                .iter()
+                .map(|(pack, words)| format!("{}: {words}", pack.id));
+            (packs.collect::<Vec<_>>().join(", "), guess.is_clear)
         };
-        assert_eq!(
-            guess("Bots are hammering us"),
-            ("rate-limit".into(), Some("hammering".into()))
-        );
-        assert_eq!(
-            guess("Scrapers and passwords"),
-            ("auth rate-limit".into(), None)
-        );
-        assert_eq!(guess("Stop the hammering"), ("rate-limit".into(), None));
-        assert_eq!(guess("Crossfade between tracks"), (String::new(), None));
+        for (goal, packs, is_clear) in [
+            ("Bots are hammering us", "rate-limit: hammering", true),
+            ("End the hammering", "rate-limit: hammering", false),
+            (
+                "Scrapers and passwords",
+                "auth: passwords, rate-limit: Scrapers",
+                false,
+            ),
+            ("Crossfade between tracks", "", false),
+        ] {
+            assert_eq!(guess(goal), (packs.to_owned(), is_clear));
+        }
     }
 }

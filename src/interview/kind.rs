@@ -27,45 +27,81 @@ fn is_meant(pack: &Pack, words: &Words) -> bool {
 }
 
 impl<'a> Dialogue<'a> {
-    /// Asked once, first, where the goal switches no pack on.
+    /// Asked once, before any answer, where no pack is on.
     pub(super) fn kind_question(&self, canvas: &Canvas) -> Option<Prompt> {
         let goal = &canvas.scope().goal;
-        let is_start = match &self.progress.stages[..] {
-            [only] => only.meta.is_empty() && only.stage != Stage::Idea,
-            _ => false,
+        let [record] = &self.progress.stages[..] else {
+            return None;
         };
-        if !is_start
-            || !self.memory.trail.is_empty()
-            || !canvas.packs.is_empty()
-            || goal.intent == Intent::Trivial
-        {
+        let is_start = record.stage != Stage::Idea
+            && record.meta.get(CHOSEN).is_none()
+            && record
+                .decisions
+                .iter()
+                .all(|made| made.origin == Origin::Inferred)
+            && self
+                .memory
+                .trail
+                .iter()
+                .all(|step| step.starts_with(&format!("{DISMISSED}=")));
+        if !is_start || !canvas.packs.is_empty() || goal.intent == Intent::Trivial {
             return None;
         }
-        let mut guess = self.cx.catalog.guess(goal);
+        let dismissed: Vec<_> = record.meta.all(DISMISSED).collect();
+        let mut guess = self.cx.catalog.guess(goal, &dismissed);
         guess.packs.truncate(Prompt::MAX_CHOICES - 1);
-        let titles: Vec<_> = guess
-            .packs
-            .iter()
-            .map(|pack| in_sentence(&pack.title))
-            .collect();
-        let text = match (&guess.evidence, titles.as_slice()) {
-            (_, []) => return None,
-            (Some(words), [first, ..]) => format!(
-                "Should I ask the questions for {first}? \"{words}\" in your goal points that way."
+        let kind = |pack: &Pack| in_sentence(&pack.title);
+        let text = match guess.packs.as_slice() {
+            [] => return None,
+            [(first, words), (second, others)] if !guess.is_clear => format!(
+                "Should I ask the questions for {}, or those for {}? \"{words}\" in your goal \
+                 could mean the first, and \"{others}\" the second.",
+                kind(first),
+                kind(second)
             ),
-            (None, titles) => format!(
-                "Should I ask the questions for {}? Your goal does not say what kind of work it is.",
-                titles.join(", or those for ")
+            [(first, words), ..] => format!(
+                "Should I ask the questions for {}? \"{words}\" in your goal {}.",
+                kind(first),
+                if guess.is_clear {
+                    "points that way"
+                } else {
+                    "could mean that"
+                }
             ),
         };
-        let packs = guess.packs.iter().zip(&titles);
-        let choices = packs
-            .map(|(pack, title)| Choice::new(&pack.id, format!("Ask about {title}")))
+        let choices = guess
+            .packs
+            .iter()
+            .map(|(pack, _)| Choice::new(&pack.id, format!("Ask about {}", kind(pack))))
             .chain([Choice::new(NONE, "No, keep to general questions")]);
-        Some(
-            Prompt::new(Purpose::Kind, "kind", TOPIC, text)
-                .offering(choices, guess.evidence.is_some()),
-        )
+        Some(Prompt::new(Purpose::Kind, "kind", TOPIC, text).offering(choices, guess.is_clear))
+    }
+
+    /// Before a pack's first question, how to dismiss it, unless the user plainly asked for it.
+    pub(super) fn introduce(&mut self, canvas: &Canvas, pack: &Pack) {
+        let is_own = |id: &str| {
+            self.cx
+                .catalog
+                .owner(id)
+                .is_some_and(|owner| owner.id == pack.id)
+        };
+        let is_met = self.memory.trail.iter().any(|step| is_own(step))
+            || pack.topics().iter().any(|topic| {
+                canvas
+                    .decision(topic)
+                    .is_some_and(|decision| decision.origin != Origin::Inferred)
+            });
+        let leads = canvas.lead.is_some_and(|lead| lead.id == pack.id);
+        let mut records = self.progress.stages.iter();
+        let is_wanted = records.any(|record| record.meta.get(CHOSEN) == Some(&pack.id))
+            || (leads && canvas.scope().goal.words.has_any(&pack.triggers));
+        if pack.territory.is_none() && !is_met && !is_wanted && !self.unattended {
+            let kind = in_sentence(&pack.title);
+            let too = if leads { "" } else { " too" };
+            self.say(format!(
+                "This seems to touch {kind}{too}. If it does not, reply \"not about {kind}\"."
+            ));
+        }
     }
 
     pub(super) fn on_kind(&mut self, prompt: Prompt, reply: Reply) -> Step {

@@ -31,29 +31,7 @@ impl Dialogue<'_> {
             return Some(prompt);
         }
         let &(pack, topic) = canvas.plan().first()?;
-        let met = |step: &String| {
-            self.cx
-                .catalog
-                .owner(step)
-                .is_some_and(|owner| owner.id == pack.id)
-        };
-        let named_first = canvas.lead.is_some_and(|lead| lead.id == pack.id);
-        let decided = pack.topics().iter().any(|topic| {
-            canvas
-                .decision(topic)
-                .is_some_and(|decision| decision.origin != Origin::Inferred)
-        });
-        if pack.territory.is_none()
-            && !named_first
-            && !decided
-            && !self.unattended
-            && !self.memory.trail.iter().any(met)
-        {
-            self.say(format!(
-                "This seems to touch {0} too. If it does not, reply \"not about {0}\".",
-                crate::catalog::in_sentence(&pack.title)
-            ));
-        }
+        self.introduce(canvas, pack);
         Some(self.question(canvas, pack, topic))
     }
 

@@ -153,6 +153,20 @@ fn a_pack_that_the_goal_only_hints_at_is_offered() {
 }
 
 #[test]
+fn dismissing_the_only_pack_offers_one_that_the_goal_hints_at() {
+    let sandbox = Sandbox::fixture("shop");
+    let goal = "Calm the scrapers with a cache";
+    let start = ["interview", "x", "--json", "--goal", goal];
+    sandbox.spec(&start).expect(0);
+    let reply = ["--reply", "not about caching"];
+    let step = sandbox.spec(&[&start[..], &reply].concat()).json();
+    assert_eq!(
+        step["prompt"]["options"][0]["label"],
+        "Ask about rate limiting"
+    );
+}
+
+#[test]
 fn a_text_that_a_small_goal_quotes_is_found_exactly() {
     let sandbox = Sandbox::fixture("shop");
     sandbox.write(

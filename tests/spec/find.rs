@@ -296,3 +296,11 @@ fn no_words_and_no_match_are_explained() {
         .expect(0)
         .says("No file has");
 }
+
+#[test]
+fn a_file_that_the_goal_names_comes_first() {
+    let sandbox = shop();
+    let first = |goal| paths(&sandbox, goal).remove(0);
+    assert_eq!(first("Export invoices from misc"), "shop/invoice.py");
+    assert_eq!(first("Export invoices from `misc.py`."), "shop/misc.py");
+}

@@ -35,6 +35,8 @@ pub struct Goal {
     pub thing: Vec<usize>,
     /// The words that say where the change goes, if the goal says so.
     pub place: Vec<usize>,
+    /// The words that may be a file's name or path.
+    file_names: Vec<String>,
 }
 
 impl Goal {
@@ -81,7 +83,24 @@ impl Goal {
             }
         }
         goal.thing = goal.thing_asked_for(&all, english);
+        let bare = text.split_whitespace().map(|word| {
+            let word = word
+                .trim_start_matches(['`', '"', '\'', '('])
+                .trim_start_matches("./");
+            word.trim_end_matches(|c: char| !c.is_alphanumeric())
+        });
+        let file_names = bare.filter(|word| word.contains('.')).take(MAX_TERMS);
+        goal.file_names = file_names.map(str::to_owned).collect();
         goal
+    }
+
+    /// Whether it spells out the file's name, or the end of its path.
+    pub fn names(&self, path: &str) -> bool {
+        let mut folders = self
+            .file_names
+            .iter()
+            .filter_map(|name| path.strip_suffix(name));
+        folders.any(|folder| folder.is_empty() || folder.ends_with('/'))
     }
 
     /// The id of a new term.

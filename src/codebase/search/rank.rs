@@ -19,6 +19,9 @@ const READ_AGAIN: usize = 30;
 /// All the synonyms together count for at most this share of the goal's own words.
 const SYNONYM_SHARE: f64 = 0.3;
 
+/// Added for a file whose name the goal spells out. Few files reach this by their words.
+const NAMED: f64 = 10.0;
+
 /// One term in one file.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Count {
@@ -150,13 +153,17 @@ pub fn rank<'a>(
     let sources = files.iter().filter(|it| it.0.role == Role::Source);
     let (count, bytes) = sources.fold((1, 1), |sum, it| (sum.0 + 1, sum.1 + it.1.bytes));
     let mean_bytes = bytes as f64 / f64::from(count);
+    let score = |file: &File, signals: &Signals| {
+        let is_named = file.role < Role::Generated && search.goal.names(&file.path);
+        signals.score() * role_factor(file) + NAMED * f64::from(is_named)
+    };
     let mut scored = Vec::new();
     for &(file, hits) in files {
         let past = past.get(file.path.as_str()).copied().unwrap_or_default();
         if !hits.counts.is_empty() || (past.best > 0.0 && hits.bytes > 0) {
             let mut signals = signals(&search.goal, (file, hits), &weights, mean_bytes);
             signals.past = past;
-            let score = signals.score() * role_factor(file);
+            let score = score(file, &signals);
             scored.push((
                 Ranked {
                     file,
@@ -175,7 +182,7 @@ pub fn rank<'a>(
         // Otherwise the order would depend on how many files were asked for.
         if index < READ_AGAIN {
             signals.passage = passage;
-            ranked.score = signals.score() * role_factor(ranked.file);
+            ranked.score = score(ranked.file, signals);
         }
     }
     let mut ranked: Vec<_> = scored.into_iter().map(|(ranked, _)| ranked).collect();
