@@ -221,6 +221,8 @@ impl<'a> Splice<'a> {
     }
 }
 
+/// As the outline reads it. To Markdown, other wide spaces are text.
 fn is_blank(line: &str) -> bool {
-    line.trim().is_empty()
+    line.chars()
+        .all(|c| matches!(c, ' ' | '\t' | '\r' | '\n' | '\u{A0}'))
 }

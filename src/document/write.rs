@@ -262,14 +262,19 @@ fn write_list(
 fn with_approach(record: &StageRecord, old: &[Decision]) -> Vec<Decision> {
     let mut decisions = record.decisions.clone();
     if let Some(approach) = &record.approach {
-        let below: Vec<_> = old
-            .iter()
-            .skip_while(|decision| !read::is_approach(decision))
-            .skip(1)
-            .collect();
+        let (above, below) =
+            old.split_at(old.iter().position(read::is_approach).unwrap_or(old.len()));
+        // Each decision above it accounts for one of that name, whether or not it has changed.
+        let mut above: Vec<_> = above.iter().map(Decision::key).collect();
+        let stood_below = |decision: &Decision| {
+            let key = decision.key();
+            let twin = above.iter().position(|other| *other == key);
+            twin.map(|at| above.swap_remove(at)).is_none()
+                && below.iter().any(|other| other.key() == key)
+        };
         let at = decisions
             .iter()
-            .position(|decision| below.contains(&decision))
+            .position(stood_below)
             .unwrap_or(decisions.len());
         decisions.insert(at, approach.to_decision());
     }

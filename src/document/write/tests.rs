@@ -327,3 +327,27 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_line_of_wide_spaces_is_set_off_like_any_text() {
+    let text = "## Interview Responses\n\u{3000}\n---\n\n**Summary:** mine\n";
+    let mut grown = Progress::parse("f", text).unwrap();
+    let decision = Decision::new("c.d", "New", "x", Origin::Typed);
+    grown.stage_mut(Stage::Goal).decisions.push(decision);
+    assert!(only_adds_lines(
+        text,
+        &grown.splice_into("f", text).unwrap()
+    ));
+}
+
+#[test]
+fn an_approach_stays_above_a_decision_that_changes() {
+    let text = "### Goal Interview\n\n- Chosen approach: Mine \n- Store: Redis\n";
+    let mut grown = Progress::parse("f", text).unwrap();
+    let store = &mut grown.stage_mut(Stage::Goal).decisions[0];
+    store.details.push(Detail::new("Reason", "y"));
+    assert!(only_adds_lines(
+        text,
+        &grown.splice_into("f", text).unwrap()
+    ));
+}
