@@ -129,7 +129,7 @@ impl<'a> Dialogue<'a> {
                     .map(|pack| in_sentence(&pack.title))
                     .collect();
                 let why = "This only chooses which questions follow. You can name any of these";
-                return self.again(prompt, &format!("{why}: {}.", all.join(", ")));
+                return self.again(prompt, format!("{why}: {}.", all.join(", ")));
             }
         };
         self.mark(CHOSEN, pack.map_or(NONE, |pack| &pack.id));
