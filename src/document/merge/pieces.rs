@@ -1,6 +1,6 @@
 //! A document as a row of headings, paragraphs and list items, which together hold every byte.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use super::Ledger;
 use crate::document::outline::{self, Block, Kind};
@@ -296,29 +296,34 @@ impl Pieces {
             .unwrap_or(self.row.len())
     }
 
+    /// The pieces that stand for wanted ones within `places`: each one's place, and where it is.
+    fn placed(&self, places: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+        let row = self.row.iter().enumerate();
+        row.filter_map(move |(at, piece)| {
+            Some((piece.place.filter(|place| places.contains(place))?, at))
+        })
+    }
+
     /// Adds `wanted[place]` beside its nearest neighbour in its own section.
     pub fn add(&mut self, wanted: &[Piece], place: usize) {
-        let at = |place: usize| self.row.iter().position(|piece| piece.place == Some(place));
+        let first = |places| self.placed(places).min().map(|(_, at)| at);
+        let last = |places| self.placed(places).max().map(|(_, at)| at);
         let is_heading = |place: &usize| wanted[*place].heading().is_some();
         let heading = (0..place).rfind(is_heading);
         let position = if is_heading(&place) {
-            let before = (0..place).rev().find_map(at);
-            before.map_or(0, |before| {
+            last(0..place).map_or(0, |before| {
                 self.section_end(before, wanted[place].heading())
             })
         } else {
-            let before = (heading.map_or(0, |heading| heading + 1)..place)
-                .rev()
-                .find_map(at);
-            let after = (place + 1..wanted.len())
-                .take_while(|later| !is_heading(later))
-                .find_map(at);
+            let start = heading.map_or(0, |heading| heading + 1);
+            let end = || (place..wanted.len()).find(is_heading);
             let below =
                 |at: usize| at + 1 + usize::from(self.comment_at(super::is_header) == Some(at + 1));
-            let position = before
+            let position = last(start..place)
                 .map(|before| self.past_done_work(before + 1))
-                .or(after);
-            match (position.or_else(|| at(heading?).map(below)), heading) {
+                .or_else(|| first(place + 1..end().unwrap_or(wanted.len())))
+                .or_else(|| first(heading?..start).map(below));
+            match (position, heading) {
                 (Some(position), _) => position,
                 (None, Some(heading)) => {
                     self.add(wanted, heading);
