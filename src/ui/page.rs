@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use textwrap::core::Word;
+use textwrap::{WordSeparator, WrapAlgorithm};
 
 use crate::text::{between_words, is_unsafe};
 
@@ -73,7 +75,7 @@ impl Page {
         self.put(Tone::Plain, text).end()
     }
 
-    /// Ends the line, wrapping it between words so that paths stay whole.
+    /// Ends the line, wrapping it between words so that paths and commands stay whole.
     pub fn end(&mut self) -> &mut Self {
         let line = self.text.split_off(self.line_start);
         let indent = " ".repeat(
@@ -81,8 +83,9 @@ impl Page {
         );
         match self.width {
             Some(width) => {
-                let options =
-                    between_words(width, &indent).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+                let options = between_words(width, &indent)
+                    .word_separator(WordSeparator::Custom(words))
+                    .wrap_algorithm(WrapAlgorithm::FirstFit);
                 self.text.push_str(&textwrap::fill(&line, options));
             }
             None => self
@@ -97,6 +100,14 @@ impl Page {
     pub(super) fn ansi(&self) -> &str {
         &self.text
     }
+}
+
+/// A command that ends a line after a colon counts as one word, so that it can be pasted.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let start = line.find(": spec ").map(|colon| colon + ": ".len());
+    let (prose, command) = line.split_at(start.unwrap_or(line.len()));
+    let words = WordSeparator::AsciiSpace.find_words(prose);
+    Box::new(words.chain(start.map(|_| Word::from(command))))
 }
 
 /// `text` with control characters spelled out.
@@ -148,6 +159,16 @@ mod tests {
         assert_eq!(
             page.ansi(),
             "  A) reuse the code in\n     shop/api/rate-limit.py\n"
+        );
+    }
+
+    #[test]
+    fn a_closing_command_is_not_wrapped() {
+        assert_eq!(
+            Page::new(Some(30))
+                .line("Paused. Resume with: spec interview login --stage design")
+                .ansi(),
+            "Paused. Resume with:\nspec interview login --stage design\n"
         );
     }
 }
