@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::Words;
+use super::statement::Statement;
 use super::subject::{Grammar, Opening};
 use crate::error::Result;
 use crate::templates::Templates;
@@ -41,6 +42,8 @@ pub enum Intent {
 pub struct Goal {
     pub words: Words,
     pub intent: Intent,
+    /// Whether the kind rests on its grammar or on a word's company, and not on a word that says so.
+    pub is_guess: bool,
     /// How many of its words say what is asked for. The rest give the setting.
     pub head: usize,
     /// What is asked for as a noun phrase, where the goal's grammar gives one.
@@ -65,7 +68,9 @@ pub struct Lexicon {
     infinitive_after: Vec<String>,
     small_words: Vec<String>,
     grammar: Grammar,
+    statement: Statement,
     depth: BTreeMap<Intent, usize>,
+    names: BTreeMap<Intent, Vec<String>>,
     intent: Vec<IntentRule>,
 }
 
@@ -82,7 +87,9 @@ struct IntentRule {
     #[serde(default)]
     exactly: Vec<String>,
     #[serde(default)]
-    does: Vec<String>,
+    statements: bool,
+    #[serde(default)]
+    with: Vec<String>,
 }
 
 const MAX_NAME_WORDS: usize = 5;
@@ -140,9 +147,12 @@ impl Lexicon {
         let is_request = !matches!(form, Opening::Unknown(_)) && head > start + 1;
         let occasion = words.plain().position(|word| among(&self.occasions, word));
         let occasion = occasion.filter(|_| is_request).unwrap_or(usize::MAX);
-        let rule = self.intent.iter().find(|rule| {
-            opening(&rule.opens).is_some()
-                || self.describes(&words, form, &rule.does)
+        let is_verb = |word: &str| self.grammar.is_verb(word);
+        let is_statement = self.statement.is_made(&words, is_verb);
+        let has_company = |rule: &&IntentRule| rule.with.is_empty() || words.has_any(&rule.with);
+        let rule = self.intent.iter().filter(has_company).find(|rule| {
+            (is_statement && rule.statements)
+                || (!is_statement && opening(&rule.opens).is_some())
                 || words
                     .find_any(&rule.asks)
                     .is_some_and(|found| found.start < head)
@@ -165,24 +175,13 @@ impl Lexicon {
         };
         Goal {
             intent,
+            is_guess: rule.is_some_and(|rule| rule.statements || !rule.with.is_empty()),
             head,
             subject,
             action,
             unprompted: matches!(form, Opening::Behaviour(_)),
             words,
         }
-    }
-
-    /// Whether the goal states that something does one of `verbs` to something.
-    fn describes(&self, words: &Words, form: Opening, verbs: &[String]) -> bool {
-        let main: Vec<_> = words
-            .plain()
-            .take_while(|word| !among(&self.occasions, word))
-            .collect();
-        let is_statement =
-            |three: &[&str]| among(verbs, three[1]) && !among(&self.settings, three[2]);
-        matches!(form, Opening::Behaviour(_) | Opening::Unknown(_))
-            && main.windows(3).any(is_statement)
     }
 
     /// Where the setting starts: at the first preposition or new clause after the word at `from`.
@@ -211,6 +210,20 @@ impl Lexicon {
     /// About how many questions a stage asks for this kind of goal.
     pub fn depth(&self, intent: Intent) -> usize {
         self.depth.get(&intent).copied().unwrap_or(1)
+    }
+
+    /// What a kind of goal is called, after "a".
+    pub fn name_of(&self, intent: Intent) -> String {
+        let name = self.names.get(&intent).and_then(|names| names.first());
+        name.map_or_else(|| intent.to_string(), String::clone)
+    }
+
+    /// The kind of goal that these words name.
+    pub fn named(&self, text: &str) -> Option<Intent> {
+        let words = Words::split(text);
+        let mut kinds = self.names.iter();
+        let kind = kinds.find(|(_, names)| names.iter().any(|name| words.is(name)));
+        kind.map(|(intent, _)| *intent)
     }
 
     /// The words of a text that carry its meaning.

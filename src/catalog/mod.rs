@@ -3,6 +3,7 @@
 mod goal;
 mod hints;
 mod pack;
+mod statement;
 mod subject;
 #[cfg(test)]
 mod tests;

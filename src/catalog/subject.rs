@@ -54,6 +54,10 @@ impl Opening {
 }
 
 impl Grammar {
+    pub fn is_verb(&self, word: &str) -> bool {
+        among(&self.verbs, word) || among(&self.object_verbs, word)
+    }
+
     /// `start` is the position of the first word that is no opener.
     pub fn opening(&self, words: &Words, start: usize) -> Opening {
         let word = |at: usize| words.plain().nth(at).unwrap_or_default();

@@ -256,7 +256,7 @@ pub fn goal(cx: Context, progress: &Progress) -> Goal {
         .stages
         .iter()
         .rev()
-        .find_map(|record| record.meta.get(INTENT)?.parse().ok());
+        .find_map(|record| record.meta.all(INTENT).last()?.parse().ok());
     goal.intent = corrected.unwrap_or(goal.intent);
     goal
 }

@@ -217,8 +217,8 @@ impl<'a> Dialogue<'a> {
         ) {
             self.warn_of_secret(typed, "`back` takes it out");
         }
-        if let (Reply::Text(_) | Reply::Skip, false) = (&reply, prompt.takes_plain_line())
-            && self.dismiss(&prompt, typed)?
+        if matches!(reply, Reply::Text(_) | Reply::Skip)
+            && (self.correct_intent(&prompt, typed)? || self.dismiss(&prompt, typed)?)
         {
             self.memory.serial += 1;
             self.read_as = Some(ReadAs::Skip);

@@ -43,7 +43,7 @@ impl<'a> Dialogue<'a> {
                 .memory
                 .trail
                 .iter()
-                .all(|step| step.starts_with(&format!("{DISMISSED}=")));
+                .all(|step| matches!(step.split_once('='), Some((DISMISSED | INTENT, _))));
         if !is_start || !canvas.packs.is_empty() || goal.intent == Intent::Trivial {
             return None;
         }
@@ -162,15 +162,22 @@ impl<'a> Dialogue<'a> {
 
     pub(super) fn unmark(&mut self, key: &str, value: &str) {
         let pairs = &mut self.record().meta.pairs;
-        pairs.retain(|pair| (pair.0.as_str(), pair.1.as_str()) != (key, value));
+        if let Some(last) = pairs
+            .iter()
+            .rposition(|pair| pair.0 == key && pair.1 == value)
+        {
+            pairs.remove(last);
+        }
         if key == CHOSEN {
             self.retract(OWN_WORDS);
         }
     }
 
-    /// Acts on "not about caching" or "not a bug", and tells whether the reply was that.
+    /// Acts on "not about caching", and tells whether the reply was that.
     pub(super) fn dismiss(&mut self, prompt: &Prompt, typed: &str) -> Result<bool, Need> {
-        let asking = self.marker() == Marker::Understand && prompt.purpose == Purpose::Topic;
+        let asking = self.marker() == Marker::Understand
+            && prompt.purpose == Purpose::Topic
+            && !prompt.takes_plain_line();
         let Some(subject) = self
             .cx
             .phrasebook
@@ -186,30 +193,35 @@ impl<'a> Dialogue<'a> {
             "" => pack.topics().iter().any(|topic| topic.id == prompt.id),
             _ => is_meant(pack, &words),
         };
-        let intent = before.scope().goal.intent;
-        let (key, value) = if let Some(pack) = before.packs.iter().copied().find(is_named) {
-            self.say(format!(
-                "No more questions about {}. `back` undoes that.",
-                in_sentence(&pack.title)
-            ));
-            self.record().decisions.retain(|decision| {
-                decision.origin != Origin::Inferred
-                    || !pack
-                        .topics()
-                        .iter()
-                        .any(|topic| decision.id.as_ref() == Some(&topic.id))
-            });
-            (DISMISSED, pack.id.clone())
-        } else if intent != Intent::Feature && words.is(&intent.to_string()) {
-            self.say("Taking it as a feature. `back` undoes that.");
-            (INTENT, Intent::Feature.to_string())
-        } else {
+        let Some(pack) = before.packs.iter().copied().find(is_named) else {
             return Ok(false);
         };
-        self.memory.reopen.clear();
-        self.mark(key, &value);
-        let after = self.canvas()?;
-        self.forget_facts(&before, &after);
+        self.say(format!(
+            "No more questions about {}. `back` undoes that.",
+            in_sentence(&pack.title)
+        ));
+        self.record().decisions.retain(|decision| {
+            decision.origin != Origin::Inferred
+                || !pack
+                    .topics()
+                    .iter()
+                    .any(|topic| decision.id.as_ref() == Some(&topic.id))
+        });
+        self.change_course(&before, DISMISSED, &pack.id)?;
         Ok(true)
+    }
+
+    /// Marks a choice that changes which topics apply, and drops the facts that only the old ones needed.
+    pub(super) fn change_course(
+        &mut self,
+        before: &Canvas,
+        key: &str,
+        value: &str,
+    ) -> Result<(), Need> {
+        self.memory.reopen.clear();
+        self.mark(key, value);
+        let after = self.canvas()?;
+        self.forget_facts(before, &after);
+        Ok(())
     }
 }

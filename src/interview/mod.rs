@@ -14,6 +14,7 @@ mod facts;
 mod follow_up;
 mod guards;
 mod infer;
+mod intent;
 mod interpret;
 mod kind;
 mod note;

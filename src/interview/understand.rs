@@ -27,6 +27,7 @@ impl Dialogue<'_> {
         if let Some(held) = self.defer_question(Prompt::default()) {
             return Some(held);
         }
+        self.admit_guess(canvas);
         if let Some(prompt) = self.kind_question(canvas) {
             return Some(prompt);
         }

@@ -8,6 +8,7 @@ mod choosing;
 mod drivers;
 mod free_text;
 mod hand_edits;
+mod intent;
 mod phases;
 mod random;
 mod readings;

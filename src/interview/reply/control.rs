@@ -23,6 +23,7 @@ pub(super) struct Controls {
     back: Patterns,
     dismiss: Patterns,
     dismiss_this: Patterns,
+    declare: Patterns,
     item: Patterns,
     change: Patterns,
     item_links: Vec<String>,
@@ -106,6 +107,13 @@ impl Replies {
             return Some(String::new());
         }
         self.control.dismiss.capture(core).map(str::to_owned)
+    }
+
+    /// What "this is a X" says that the change is.
+    pub(in crate::interview) fn declared(&self, typed: &str) -> Option<String> {
+        let text = plain(self.filler.after_asides(typed));
+        let name = self.control.declare.capture(self.filler.core(&text));
+        name.map(str::to_owned)
     }
 
     /// Splits a reply to the recap into the words that name an item, and its new answer if any.

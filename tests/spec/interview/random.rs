@@ -54,6 +54,8 @@ const REPLIES: &[&str] = &[
     "email the admin",
     "not about limits",
     "not about mail",
+    "this is a bug",
+    "not a bug",
     "A and B",
     "Counter store: b",
     "Retention: 90 days",
