@@ -11,7 +11,7 @@ fn step(shop: &Sandbox, goal: &str, reply: &[&str]) -> Step {
 #[test]
 fn a_statement_is_taken_for_a_bug_until_the_user_denies_it() {
     let shop = Sandbox::fixture("shop");
-    let goal = "The receipt lists the gift wrap last";
+    let goal = "The basket lists the gift wrap last";
     let first = step(&shop, goal, &[]).says("This reads as a bug.");
     let as_feature = step(&shop, goal, &["--reply", "not a bug"]).says("Taking it as a feature.");
     assert_ne!(as_feature.prompt("id"), first.prompt("id"));
