@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::{Catalog, Goal, Pack, Words};
+use super::{Catalog, Goal, Intent, Pack, Words};
 
 const STRONG: usize = 5;
 const WEAK: usize = 2;
@@ -22,8 +22,8 @@ pub(super) struct Hints {
 }
 
 pub struct Guess<'a> {
-    /// Those with a strong hint or two weak ones, the likeliest first, each with the words of the
-    /// goal that point to it most.
+    /// Those with enough hints, the likeliest first, each with the words of the goal that point
+    /// to it most.
     pub packs: Vec<(&'a Pack, String)>,
     /// Whether the first has more than one hint, and is well ahead.
     pub is_clear: bool,
@@ -80,7 +80,12 @@ impl Catalog {
         let is_clear = scored
             .first()
             .is_some_and(|(score, ..)| *score >= (STRONG + WEAK).max(second + LEAD));
-        let likely = scored.into_iter().filter(|(score, ..)| *score >= 2 * WEAK);
+        // A refactoring's words name code, so "split" or "files" alone points to no kind of work.
+        let least = match goal.intent {
+            Intent::Refactor => STRONG + WEAK,
+            _ => 2 * WEAK,
+        };
+        let likely = scored.into_iter().filter(|(score, ..)| *score >= least);
         Guess {
             packs: likely
                 .map(|(_, best, pack)| (pack, words.quote(best).to_owned()))
@@ -115,6 +120,7 @@ mod tests {
                 false,
             ),
             ("Crossfade between tracks", "", false),
+            ("Split entry.go into smaller files", "", false),
         ] {
             assert_eq!(guess(goal), (packs.to_owned(), is_clear));
         }

@@ -15,8 +15,8 @@ pub(super) struct Statement {
     auxiliaries: Vec<String>,
     verbs: Vec<String>,
     subjects: Vec<String>,
+    objects: Vec<String>,
     determiners: Vec<String>,
-    particles: Vec<String>,
     prepositions: Vec<String>,
     neutral: Vec<String>,
 }
@@ -34,7 +34,7 @@ impl Statement {
             among(&self.orders, first) || (may_order && among(&self.determiners, second));
         let spaced = format!(" {} ", clause.join(" "));
         let is_wish = (self.wishes.iter()).any(|wish| spaced.contains(&format!(" {wish} ")));
-        // In "Email customers a receipt", the second word is no verb.
+        // In "Email customers the receipt", the second word is no verb.
         let earliest_guess = 1 + usize::from(may_order);
         !is_order
             && !is_wish
@@ -68,7 +68,6 @@ impl Statement {
         if among(&self.neutral, word) {
             return after.ends_with("ed") || after == "no";
         }
-        let has_object = among(&self.determiners, after) || among(&self.particles, after);
         let follows_subject = among(&self.subjects, clause[0])
             && !after.is_empty()
             && !clause[..at]
@@ -79,7 +78,7 @@ impl Statement {
             let roots = [word.strip_suffix('s'), word.strip_suffix("es")];
             ((follows_subject || roots.into_iter().any(is_listed))
                 && !matches!(after, "for" | "of"))
-                || (may_guess && has_object)
+                || (may_guess && among(&self.objects, after))
         } else {
             (is_inflected(before) || before == "i") && among(&self.verbs, word)
         }
@@ -129,7 +128,9 @@ mod tests {
             Feature,
             &[
                 "Ensure uploads are scanned",
-                "Email customers a receipt",
+                "Email customers the receipt",
+                "Enviar correos a los usuarios",
+                "Anmeldung am Server begrenzen",
                 "Limit the API to 100 requests a minute",
                 "Archive channels that are idle",
                 "When an item is back in stock, email its watchers",
