@@ -14,3 +14,11 @@ pub fn between_words(width: usize, indent: &str) -> textwrap::Options<'_> {
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
+
+/// Whether one of the phrases stands, as whole words, in a text whose words are one space apart.
+pub fn has_phrase(text: &str, phrases: &[String]) -> bool {
+    let padded = format!(" {text} ");
+    phrases
+        .iter()
+        .any(|phrase| padded.contains(&format!(" {phrase} ")))
+}

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::Words;
 use super::goal::among;
+use crate::text::has_phrase;
 
 /// The `[statement]` of `words/goals.toml`, which explains each list.
 #[derive(Debug, Deserialize)]
@@ -32,8 +33,7 @@ impl Statement {
         let may_order = opens_with_verb(first);
         let is_order =
             among(&self.orders, first) || (may_order && among(&self.determiners, second));
-        let spaced = format!(" {} ", clause.join(" "));
-        let is_wish = (self.wishes.iter()).any(|wish| spaced.contains(&format!(" {wish} ")));
+        let is_wish = has_phrase(&clause.join(" "), &self.wishes);
         // In "Email customers the receipt", the second word is no verb.
         let earliest_guess = 1 + usize::from(may_order);
         !is_order

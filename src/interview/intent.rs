@@ -28,12 +28,15 @@ impl Dialogue<'_> {
             && self.cx.stage != Stage::Idea
             && matches!(prompt.purpose, Purpose::Topic | Purpose::Kind)
             && !prompt.typing;
+        if !asking {
+            return Ok(false);
+        }
         let named = |words: Option<String>| lexicon.named(&words?);
         let (denied, declared) = (
             named(replies.dismissed(typed)),
             named(replies.declared(typed)),
         );
-        if !asking || denied.or(declared).is_none() {
+        if denied.or(declared).is_none() {
             return Ok(false);
         }
         let before = self.canvas()?;

@@ -49,13 +49,6 @@ pub(super) fn bare(word: &str) -> &str {
     word.trim_start_matches(|c| !is_kept(c) && !is_negative)
 }
 
-pub(super) fn has_phrase(text: &str, phrases: &[String]) -> bool {
-    let padded = format!(" {text} ");
-    phrases
-        .iter()
-        .any(|phrase| padded.contains(&format!(" {phrase} ")))
-}
-
 impl Filler {
     /// A plain text as it is, then with more and more of its filler taken off.
     pub fn forms<'t>(&self, text: &'t str) -> Vec<&'t str> {

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::clause::{BREAK, MAX_WORDS, has_phrase, plain};
+use super::clause::{BREAK, MAX_WORDS, plain};
 use super::{Patterns, Replies, Reply};
+use crate::text::has_phrase;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
