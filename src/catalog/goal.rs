@@ -147,8 +147,7 @@ impl Lexicon {
         let is_request = !matches!(form, Opening::Unknown(_)) && head > start + 1;
         let occasion = words.plain().position(|word| among(&self.occasions, word));
         let occasion = occasion.filter(|_| is_request).unwrap_or(usize::MAX);
-        let is_verb = |word: &str| self.grammar.is_verb(word);
-        let is_statement = self.statement.is_made(&words, is_verb);
+        let is_statement = self.statement.is_made(&words, &self.grammar);
         let has_company = |rule: &&IntentRule| rule.with.is_empty() || words.has_any(&rule.with);
         let rule = self.intent.iter().filter(has_company).find(|rule| {
             (is_statement && rule.statements)
@@ -197,10 +196,7 @@ impl Lexicon {
             }
             let next = (position + 1 < words.count()).then(|| words.gap_before(position + 1));
             let is_compound = gap == "-" || next == Some("-");
-            if (among(&self.settings, word) && !is_compound)
-                || (gap.contains([',', ';', '.', ':', '(', '\n'])
-                    && gap.contains(char::is_whitespace))
-            {
+            if (among(&self.settings, word) && !is_compound) || words.is_break_before(position) {
                 return position;
             }
         }

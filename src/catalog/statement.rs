@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::Words;
 use super::goal::among;
+use super::subject::Grammar;
 use crate::text::has_phrase;
 
 /// The `[statement]` of `words/goals.toml`, which explains each list.
@@ -23,14 +24,14 @@ pub(super) struct Statement {
 }
 
 impl Statement {
-    /// Whether the main clause has a subject and a verb, and expresses no wish. `opens_with_verb`
-    /// says that the first word could be an order as well as a subject: "Export ...".
-    pub fn is_made(&self, words: &Words, opens_with_verb: impl Fn(&str) -> bool) -> bool {
-        let clause = self.main_clause(words);
+    /// Whether the main clause has a subject and a verb, and expresses no wish.
+    pub fn is_made(&self, words: &Words, grammar: &Grammar) -> bool {
+        let clause = self.main_clause(words, grammar);
         let [first, second, ..] = clause[..] else {
             return false;
         };
-        let may_order = opens_with_verb(first);
+        // "Export" could be an order as well as a subject.
+        let may_order = grammar.is_verb(first);
         let is_order =
             among(&self.orders, first) || (may_order && among(&self.determiners, second));
         let is_wish = has_phrase(&clause.join(" "), &self.wishes);
@@ -41,8 +42,9 @@ impl Statement {
             && (1..clause.len()).any(|at| self.is_verb(&clause, at, at >= earliest_guess))
     }
 
-    /// The words before the first lesser clause, or after one that opens the goal.
-    fn main_clause<'w>(&self, words: &'w Words) -> Vec<&'w str> {
+    /// The words before the first lesser clause, or after one that opens the goal. After a verb,
+    /// punctuation ends it too: in "Upgrade Django, v3 is old", the rest is the reason.
+    fn main_clause<'w>(&self, words: &'w Words, grammar: &Grammar) -> Vec<&'w str> {
         let opens_clause = |word: &str| among(&self.clauses, word);
         let start = match words.plain().next() {
             Some(first) if opens_clause(first) => (1..words.count())
@@ -50,8 +52,15 @@ impl Statement {
                 .unwrap_or(words.count()),
             _ => 0,
         };
-        let rest = words.plain().skip(start);
-        rest.take_while(|word| !opens_clause(word)).collect()
+        let may_order = words
+            .plain()
+            .nth(start)
+            .is_some_and(|first| grammar.is_verb(first));
+        let opens_reason = |at: usize| may_order && at > start && words.is_break_before(at);
+        let rest = words.plain().enumerate().skip(start);
+        rest.take_while(|&(at, word)| !opens_clause(word) && !opens_reason(at))
+            .map(|(_, word)| word)
+            .collect()
     }
 
     /// With `may_guess`, any word in -s that has an object counts, and not only a listed one.
@@ -139,6 +148,7 @@ mod tests {
                 "Automatic redirects for renamed pages",
                 "The ability to export reports daily",
                 "The dashboard is slow",
+                "Cache feed icons; the database is overloaded",
             ],
         );
     }
@@ -151,6 +161,7 @@ mod tests {
                 "Merge the two validator classes",
                 "Extract the PDF helpers",
                 "Split views.py",
+                "Upgrade Django, v3 is too old",
             ],
         );
         assert_all(

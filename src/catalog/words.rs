@@ -168,6 +168,12 @@ impl Words {
         self.quote(start..end)
     }
 
+    /// Whether punctuation ends a clause before the word at `position`.
+    pub(super) fn is_break_before(&self, position: usize) -> bool {
+        let gap = self.gap_before(position);
+        gap.contains([',', ';', '.', ':', '(', '\n']) && gap.contains(char::is_whitespace)
+    }
+
     /// What separates the word at `position` from the one before it.
     pub(super) fn gap_before(&self, position: usize) -> &str {
         let start = position
