@@ -240,7 +240,9 @@ impl Backend for Server {
 }
 
 fn agent(proxy: Option<ureq::Proxy>) -> ureq::Agent {
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     ureq::Agent::config_builder()
         .user_agent(concat!("spec/", env!("CARGO_PKG_VERSION")))
         .tls_config(tls.build())
