@@ -1,5 +1,7 @@
 //! Settings: the defaults, then the user's file, then the project's `.specrc.toml`.
 
+mod rules;
+
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
@@ -9,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 use crate::encoding::{self, line_at};
 use crate::error::{Error, Result, nearest};
 use crate::templates::plain_spaces;
+pub use rules::{Rule, Severity};
 
 pub const FILE_NAME: &str = ".specrc.toml";
 
@@ -21,8 +24,7 @@ pub struct Config {
     pub specs_dirs: SpecsDirs,
     pub git: Git,
     pub search: Search,
-    /// Each rule's severity, by the rule's name.
-    pub check: BTreeMap<String, Severity>,
+    pub check: BTreeMap<Rule, Severity>,
     pub model: Model,
 }
 
@@ -52,14 +54,6 @@ pub struct Search {
     pub exclude: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Off,
-    Warning,
-    Error,
-}
-
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct Model {
@@ -72,33 +66,13 @@ pub struct Model {
     pub timeout_seconds: u64,
 }
 
-const RULE_ERRORS: [&str; 4] = [
-    "conflict-marker",
-    "duplicate-id",
-    "unknown-reference",
-    "guard-broken",
-];
-const RULE_WARNINGS: [&str; 9] = [
-    "stale-fact",
-    "missing-path",
-    "stale-document",
-    "unreadable-item",
-    "uncovered-requirement",
-    "placeholder",
-    "vague-wording",
-    "open-question",
-    "unfinished-interview",
-];
-
 impl Default for Config {
     fn default() -> Self {
-        let errors = RULE_ERRORS.map(|rule| (rule.to_owned(), Severity::Error));
-        let warnings = RULE_WARNINGS.map(|rule| (rule.to_owned(), Severity::Warning));
         Self {
             specs_dirs: SpecsDirs(vec!["specs".to_owned()]),
             git: Git::default(),
             search: Search::default(),
-            check: errors.into_iter().chain(warnings).collect(),
+            check: Rule::DEFAULTS.iter().copied().collect(),
             model: Model::default(),
         }
     }
@@ -179,6 +153,10 @@ enum Author {
 }
 
 impl Config {
+    pub fn severity(&self, rule: Rule) -> Severity {
+        self.check.get(&rule).copied().unwrap_or(Severity::Warning)
+    }
+
     /// The settings in force, and warnings about keys that had no effect.
     pub fn load(user_file: Option<&Path>, project_root: &Path) -> Result<(Self, Vec<String>)> {
         let user =

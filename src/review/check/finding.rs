@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::config::Severity;
+use crate::config::{Rule, Severity};
 use crate::review::home::Role;
 use crate::review::read::{Block, Document, SILENCE};
 
@@ -11,39 +11,6 @@ const MAX_EXCERPT_BYTES: usize = 160;
 
 /// The most findings of one rule for one block. Each costs a pass over the block.
 pub const MAX_PER_BLOCK: usize = 50;
-
-/// Each is a key of the `[check]` settings, which give its severity.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Rule {
-    ConflictMarker,
-    DuplicateId,
-    UnknownReference,
-    GuardBroken,
-    StaleFact,
-    MissingPath,
-    StaleDocument,
-    UnreadableItem,
-    UncoveredRequirement,
-    Placeholder,
-    VagueWording,
-    OpenQuestion,
-    UnfinishedInterview,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
@@ -145,16 +112,7 @@ fn quoted(document: &Document, line: usize) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use strum::VariantNames;
-
     use super::*;
-
-    #[test]
-    fn the_rules_are_the_keys_of_the_settings() {
-        let mut rules: Vec<_> = Rule::VARIANTS.to_vec();
-        rules.sort();
-        assert!(crate::config::Config::default().check.keys().eq(rules));
-    }
 
     #[test]
     fn a_long_line_is_quoted_around_what_matters() {

@@ -27,11 +27,12 @@ use super::read::{Document, Spec};
 use super::version::Version;
 use super::vocabulary::Vocabulary;
 use crate::codebase::Codebase;
+pub use crate::config::Rule;
 use crate::config::Severity;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::workspace::{Project, parallel};
-pub use finding::{Finding, Place, Rule};
+pub use finding::{Finding, Place};
 pub use fix::Fixed;
 use work::Work;
 
@@ -193,7 +194,7 @@ fn grade(findings: &mut Vec<Finding>, project: &Project, in_hook: bool) {
         } else {
             Severity::Error
         };
-        finding.severity = severity(project, finding.rule).min(most);
+        finding.severity = project.config.severity(finding.rule).min(most);
     }
     findings.retain(|finding| finding.severity != Severity::Off);
     findings.sort_by_cached_key(|it| {
@@ -205,15 +206,6 @@ fn grade(findings: &mut Vec<Finding>, project: &Project, in_hook: bool) {
         )
     });
     findings.dedup();
-}
-
-fn severity(project: &Project, rule: Rule) -> Severity {
-    project
-        .config
-        .check
-        .get(&rule.to_string())
-        .copied()
-        .unwrap_or(Severity::Warning)
 }
 
 /// What the rules share. The word lists and probes are loaded on first use, since the hook most
@@ -244,7 +236,7 @@ impl Context<'_> {
     }
 
     fn wants(&self, rule: Rule) -> bool {
-        severity(self.project, rule) != Severity::Off
+        self.project.config.severity(rule) != Severity::Off
     }
 }
 

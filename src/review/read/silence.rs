@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::blocks::Block;
-use crate::review::check::Rule;
+use crate::config::Rule;
 use crate::review::item::{Item, Kind};
 
 pub const SILENCE: &str = "spec-ignore";
