@@ -67,6 +67,8 @@ pub struct Language {
 struct Words {
     skip: Vec<String>,
     code_folders: Vec<String>,
+    #[serde(default)]
+    message_folders: Vec<String>,
     generated_marks: Vec<String>,
     vendored_marks: Vec<String>,
     roles: BTreeMap<Role, Names>,
@@ -97,6 +99,7 @@ pub struct Layout {
     extensions: FxHashMap<String, (Role, Option<LanguageId>)>,
     folders: Index<Folder>,
     files: Index<Role>,
+    message_folders: Vec<String>,
     marks: Vec<(memchr::memmem::Finder<'static>, Role)>,
 }
 
@@ -109,7 +112,10 @@ const MINIFIED_LINE_BYTES: usize = 400;
 impl Layout {
     pub fn load(templates: &Templates) -> Result<Self> {
         let words: Words = templates.file("words/layout.toml")?.parse()?;
-        let mut layout = Self::default();
+        let mut layout = Self {
+            message_folders: words.message_folders,
+            ..Self::default()
+        };
         layout.add_folders(&words.skip, Folder::Skipped);
         layout.add_folders(&words.code_folders, Folder::Code);
         for (role, names) in words.roles {
@@ -193,6 +199,10 @@ impl Layout {
             .filter(|it| !(is_setting && *it == Role::Test))
             .max();
         let written_in = language.map(|id| self.language(id).1);
+        let by_extension = match self.is_translation(&path, language) {
+            true => by_extension.max(Role::Data),
+            false => by_extension,
+        };
         File {
             role: folder_role.max(by_name.map_or(by_extension, |role| match role {
                 Role::Config => role,
@@ -204,6 +214,22 @@ impl Layout {
             is_program: written_in.is_some_and(|it| !it.auxiliary || it.ecosystem.is_some()),
             path,
         }
+    }
+
+    /// A folder such as `i18n` holds messages, and often also the code that loads them.
+    fn is_translation(&self, path: &str, language: Option<LanguageId>) -> bool {
+        let mut folders = path.rsplit('/').skip(1);
+        let is_listed = |name: &str| {
+            self.message_folders
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(name))
+        };
+        let Some(depth) = folders.position(is_listed) else {
+            return false;
+        };
+        let name = path.rsplit('/').nth(depth).unwrap_or_default();
+        let code = name.split(['.', '-', '_']).next().unwrap_or_default();
+        language.is_none() || code.len() == 2
     }
 
     /// Corrects the role of a file whose first bytes show that nobody here wrote it.

@@ -6,10 +6,12 @@
 
 mod content;
 mod exact;
+mod example;
 mod facts;
 mod ignores;
 mod layout;
 mod prose;
+mod reader;
 mod search;
 mod secrets;
 mod survey;
@@ -25,9 +27,11 @@ use crate::error::Result;
 use crate::git::{PastCommit, Repo};
 use crate::templates::{Source, Templates};
 use exact::Exact;
+pub use example::{Candidate, Example, ExampleKind, Like, Named, Part, Role, Spot};
 use facts::Probes;
 pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
-use layout::{Layout, Role};
+use layout::Layout;
+pub use reader::{Hit, Reader, Refusal};
 use search::Search;
 pub use secrets::{looks_secret, redact};
 pub use survey::{Definition, Evidence, Fact, Query, Survey, Usage};
@@ -42,6 +46,7 @@ pub struct Codebase {
     /// Parsed when first needed, since that takes as long as walking a small project.
     probes: OnceLock<Result<Probes>>,
     english: search::English,
+    vocabulary: example::Vocabulary,
 }
 
 /// What the walk keeps of one file.
@@ -66,6 +71,7 @@ impl Codebase {
             probe_files: templates.folder("probes")?,
             probes: OnceLock::new(),
             english: templates.file("words/search.toml")?.parse()?,
+            vocabulary: templates.file("words/examples.toml")?.parse()?,
         };
         if !codebase.probe_files.iter().all(Source::is_built_in) {
             codebase.probes()?;
@@ -94,13 +100,47 @@ impl Codebase {
     /// Whether the path alone says that this is a test, or data for one.
     pub fn is_test(&self, path: &str) -> bool {
         let file = self.tree.file(path);
-        file.role == Role::Test || file.folder_role == Role::Test
+        file.role == layout::Role::Test || file.folder_role == layout::Role::Test
     }
 
     /// Whether the path alone says that this is the product's own code.
     pub fn is_source(&self, path: &str) -> bool {
         let file = self.tree.file(path);
-        file.role == Role::Source && file.is_own_code()
+        file.role == layout::Role::Source && file.is_own_code()
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(&self.tree)
+    }
+
+    /// The definitions that a change could follow, best first.
+    pub fn candidates(&self, goal: &str, kind: ExampleKind) -> Vec<Candidate> {
+        let query = Query {
+            goal: Some(goal.to_owned()),
+            ..Query::default()
+        };
+        let search = Search::new(&query, &self.english, &self.syntax);
+        let (records, history) = std::thread::scope(|scope| {
+            let history = scope.spawn(|| self.history(&query));
+            (self.read(&query, None, &search), joined(history))
+        });
+        let files: Vec<_> = records.iter().map(|it| (&it.file, &it.hits)).collect();
+        let closest = search::Closest::new(&search, &self.tree, &files, &history);
+        example::candidates(self.context(), &closest, kind)
+    }
+
+    /// Where an example appears. It is a name, `Type.name`, a path or `path:line`. `near` is the
+    /// file that defines it, if that is known.
+    pub fn like(&self, name_or_path: &str, near: Option<&str>) -> Like {
+        example::like(self.context(), name_or_path, near)
+    }
+
+    fn context(&self) -> example::Context<'_> {
+        example::Context {
+            tree: &self.tree,
+            syntax: &self.syntax,
+            vocabulary: &self.vocabulary,
+        }
     }
 
     /// Answers all of `query` in one walk.

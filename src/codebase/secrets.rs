@@ -10,6 +10,12 @@ use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &str = "[redacted]";
 
+/// The names of files that hold credentials.
+const FILES: &str = ".env .env.* *.env .envrc .netrc _netrc .npmrc .pypirc .pgpass .htpasswd
+    .git-credentials id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials credentials.json secrets.json
+    secrets.yml secrets.yaml secrets.toml *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore
+    *.tfstate *.tfvars";
+
 /// Text that is a secret by its shape. Where a pattern has a group, only that part is.
 const SHAPES: &[&str] = &[
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\z)",
@@ -60,6 +66,90 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         done = done.max(text.ceil_char_boundary(secret.end));
     }
     (safe + &text[done..]).into()
+}
+
+/// A file's text with each secret masked, and every line where it was.
+pub(super) fn redact_file(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let mut block = Block::None;
+    for line in text.split_inclusive('\n') {
+        let (body, end) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
+        if block.holds(body) {
+            safe.push_str(&body[..indent(body)]);
+            safe.push_str(if body.trim().is_empty() { "" } else { MASK });
+        } else {
+            safe.push_str(&redact(body));
+            block = Block::opened_by(body);
+        }
+        safe.push_str(end);
+    }
+    safe
+}
+
+/// A secret that goes on over several lines.
+#[derive(Clone, Copy)]
+enum Block {
+    None,
+    PrivateKey,
+    /// The lines below `password: |`, which has this indent.
+    Indented(usize),
+}
+
+impl Block {
+    fn opened_by(line: &str) -> Self {
+        let code = line.trim_end();
+        let name = code.trim_end_matches(['|', '>', '-', '+', '"', '\'', '`', '(', '\\', ' ']);
+        let is_open =
+            name.ends_with([':', '=']) && (name.len() < code.len() || name.ends_with('='));
+        if line.contains("-----BEGIN") && line.contains("PRIVATE KEY") && !line.contains("-----END")
+        {
+            Self::PrivateKey
+        } else if is_open
+            && !code.ends_with("\"\"") | code.ends_with("\"\"\"")
+            && !code.ends_with("''") | code.ends_with("'''")
+            && redact(&format!("{name} \"a1b2c3\"")).ends_with("]\"")
+        {
+            Self::Indented(indent(line))
+        } else {
+            Self::None
+        }
+    }
+
+    fn holds(self, line: &str) -> bool {
+        let code = line.trim();
+        match self {
+            Self::None => false,
+            Self::Indented(outer) => indent(line) > outer && !code.contains('('),
+            Self::PrivateKey => {
+                let is_body = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+                let bare = code
+                    .trim_matches(|c| !is_body(c) || c == '+')
+                    .trim_end_matches("\\n");
+                let is_header = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"]
+                    .iter()
+                    .any(|it| code.contains(it));
+                is_header
+                    || bare.chars().all(is_body)
+                    || code.split(|c| !is_body(c)).any(|it| it.len() >= 40)
+            }
+        }
+    }
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// Whether a file's name says that it holds credentials.
+pub(super) fn is_secret_file(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_template = [".example", ".sample", ".template", ".dist"]
+        .iter()
+        .any(|it| name.ends_with(it));
+    !is_template
+        && FILES
+            .split_whitespace()
+            .any(|it| super::wildcard::matches(it, &name))
 }
 
 /// Whether a person's words seem to hold a secret. Stricter than [`redact`], since

@@ -18,7 +18,7 @@ use crate::templates::TEAM_DIR;
 
 const PROGRESS_FILE: &str = ".progress.md";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct File {
     pub path: String,
     pub role: Role,
@@ -44,6 +44,28 @@ impl File {
     pub fn stem(&self) -> &str {
         let name = self.name().trim_start_matches('.');
         name.split('.').next().unwrap_or_default()
+    }
+
+    /// What the file is named after: its stem, or for an `index.js` its folder.
+    pub fn subject(&self) -> &str {
+        let folder = self.path.rsplit('/').nth(1);
+        let is_index = matches!(self.stem(), "index" | "mod" | "__init__");
+        folder.filter(|_| is_index).unwrap_or(self.stem())
+    }
+
+    pub fn extension(&self) -> &str {
+        self.name().rsplit_once('.').map_or("", |it| it.1)
+    }
+
+    pub fn is_style(&self) -> bool {
+        matches!(self.extension(), "css" | "scss" | "sass" | "less")
+    }
+
+    /// Another file of the same sort, in the same folder.
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        (self.folder(), self.extension(), self.role)
+            == (other.folder(), other.extension(), other.role)
+            && self.path != other.path
     }
 
     pub fn depth(&self) -> usize {
@@ -122,7 +144,9 @@ impl Tree {
                     return WalkState::Continue;
                 };
                 let mut is_ignored = || ignores.has(entry.path(), is_folder(&entry), &mut rules);
-                if entry.depth() > 0 && (is_ignored() || self.leaves_out(&entry)) {
+                if entry.depth() > 0
+                    && (is_ignored() || self.leaves_out(entry.path(), is_folder(&entry)))
+                {
                     return WalkState::Skip;
                 }
                 if is_folder(&entry) {
@@ -189,7 +213,7 @@ impl Tree {
         self.root.ancestors().skip(1).take_while(in_repository)
     }
 
-    fn outer_ignores(&self) -> Ignores {
+    pub fn outer_ignores(&self) -> Ignores {
         let ignores = self.git_root.as_deref().map(Ignores::of_repository);
         let ignores = ignores.unwrap_or_default();
         self.outer_folders().for_each(|it| ignores.enter(it));
@@ -215,10 +239,10 @@ impl Tree {
     }
 
     /// Other repositories are not this project, and a spec's text must not change a result.
-    fn leaves_out(&self, entry: &DirEntry) -> bool {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+    pub fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let in_specs = || self.specs_dirs.iter().any(|dir| path.starts_with(dir));
-        let left_out = if is_folder(entry) {
+        let left_out = if is_folder {
             self.layout.skips_folder(&name)
                 || name == TEAM_DIR
                 || path.join(".git").exists()
@@ -226,11 +250,12 @@ impl Tree {
         } else if name.ends_with(".md") {
             name == PROGRESS_FILE
                 || in_specs()
-                || (entry.depth() > 1 && path.with_file_name(PROGRESS_FILE).exists())
+                || (path.parent() != Some(&self.root)
+                    && path.with_file_name(PROGRESS_FILE).exists())
         } else {
             name == ".git" || name == config::FILE_NAME
         };
-        left_out || self.excluded.matched(path, is_folder(entry)).is_ignore()
+        left_out || self.excluded.matched(path, is_folder).is_ignore()
     }
 }
 

@@ -1,14 +1,15 @@
 //! Searches for a goal's words and for the terms of every search, in one pass over each file.
 
+mod closest;
 mod exists;
 mod goal;
-mod lexicon;
-mod lines;
+pub mod lexicon;
+pub mod lines;
 mod nearby;
 mod passage;
 mod rank;
 mod usage;
-mod words;
+pub mod words;
 
 use super::content::{Content, HEAD_BYTES, MAX_BYTES};
 use super::layout::Role;
@@ -16,6 +17,7 @@ use super::survey::{Query, Related, Survey};
 use super::syntax::Syntax;
 use super::walk::{File, Tree};
 use crate::git::PastCommit;
+pub use closest::Closest;
 use goal::Goal;
 use lexicon::{Hit, Lexicon};
 use lines::{Lines, Place};

@@ -87,7 +87,7 @@ fn before(hits: &[Hit], offset: usize) -> usize {
     hits.partition_point(|hit| hit.start < offset)
 }
 
-fn weight_of(hits: &[Hit], weights: &[f64]) -> f64 {
+pub fn weight_of(hits: &[Hit], weights: &[f64]) -> f64 {
     let mut seen = 0_u128;
     let is_first = |hit: &&Hit| {
         let before = seen;

@@ -191,7 +191,7 @@ pub fn rank<'a>(
 }
 
 /// Each term's inverse document frequency, scaled so that the goal's words sum to one.
-fn term_weights(goal: &Goal, files: &[Searched]) -> Vec<f64> {
+pub fn term_weights(goal: &Goal, files: &[Searched]) -> Vec<f64> {
     let mut holders = vec![0.0; goal.terms.len()];
     let mut anywhere = vec![false; goal.terms.len()];
     let mut total = 0.0;
