@@ -17,6 +17,7 @@ pub(super) const SUM: &str = "sum";
 pub(super) enum List {
     #[default]
     Decisions,
+    Places,
     Facts,
     OutOfScope,
     OpenQuestions,
@@ -24,7 +25,8 @@ pub(super) enum List {
 }
 
 impl List {
-    pub const LABELLED: [Self; 4] = [
+    pub const LABELLED: [Self; 5] = [
+        Self::Places,
         Self::Facts,
         Self::OutOfScope,
         Self::OpenQuestions,
@@ -34,6 +36,7 @@ impl List {
     pub fn label(self) -> &'static str {
         match self {
             Self::Decisions => "Decisions",
+            Self::Places => "Places",
             Self::Facts => "Codebase facts",
             Self::OutOfScope => "Out of scope",
             Self::OpenQuestions => "Open questions",
@@ -51,6 +54,7 @@ impl List {
     pub fn entries(self, record: &StageRecord) -> &[Entry] {
         match self {
             Self::Decisions => &[],
+            Self::Places => &record.places,
             Self::Facts => &record.facts,
             Self::OutOfScope => &record.out_of_scope,
             Self::OpenQuestions => &record.open_questions,

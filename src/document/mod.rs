@@ -4,12 +4,14 @@
 //! read into values with byte offsets, and only the lines whose values changed are replaced.
 
 mod comment;
+mod consequences;
 mod fact;
 mod guard;
 mod inline;
 mod layout;
 mod merge;
 pub mod outline;
+mod place;
 mod read;
 mod record;
 mod splice;
@@ -17,10 +19,12 @@ mod stage;
 mod write;
 
 pub use comment::Comment;
+pub use consequences::{Consequences, Step, Task};
 pub use fact::{Citation, FactLine, FactValue};
 pub use guard::Guard;
 pub use inline::escape;
 pub use merge::{Generated, Ledger, Proposal, adopt, is_generated, written_lines};
+pub use place::Place;
 pub use read::conflict_markers;
 pub use record::{
     Approach, Decision, Detail, Entry, Line, Origin, Progress, StageRecord, digest, split_label,

@@ -54,7 +54,7 @@ pub(super) fn read(name: &str, text: &str) -> Result<(Progress, Layout)> {
                 .next()
                 .filter(|c| "-*+".contains(*c));
         }
-        reader.take(block);
+        reader.take(block, text);
     }
     let Reader {
         mut progress,
@@ -110,10 +110,12 @@ fn version(comment: &Comment) -> Option<u32> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Place {
+enum Spot {
     #[default]
     Elsewhere,
-    Goal,
+    /// Below the goal's heading, which has this level.
+    Goal(usize),
+    Request,
     Responses,
     Stage(Stage, usize, List),
 }
@@ -122,12 +124,12 @@ enum Place {
 struct Reader {
     progress: Progress,
     layout: Layout,
-    place: Place,
+    place: Spot,
     in_responses: bool,
 }
 
 impl Reader {
-    fn take(&mut self, block: Block) {
+    fn take(&mut self, block: Block, text: &str) {
         self.layout.last_block = Some((block.line, block.span.clone()));
         if let Kind::Heading(level) = block.kind {
             self.heading(level, &block);
@@ -146,20 +148,21 @@ impl Reader {
             return;
         }
         match (self.place, block.kind) {
-            (_, Kind::Heading(_)) | (Place::Elsewhere, _) => {}
-            (Place::Goal, _) => self.goal(&block),
-            (Place::Responses, _) => self
+            (_, Kind::Heading(_)) | (Spot::Elsewhere, _) => {}
+            (Spot::Goal(_), _) => self.goal(&block),
+            (Spot::Request, _) => self.request(&text[block.span]),
+            (Spot::Responses, _) => self
                 .progress
                 .unstaged
                 .extend(block.items.iter().map(decision)),
-            (Place::Stage(stage, level, list), _) => {
+            (Spot::Stage(stage, level, list), _) => {
                 let list = self
                     .layout
                     .sections
                     .entry(stage)
                     .or_default()
                     .take(block, list);
-                self.place = Place::Stage(stage, level, list);
+                self.place = Spot::Stage(stage, level, list);
             }
         }
     }
@@ -174,14 +177,14 @@ impl Reader {
             first.parse::<Stage>().ok().filter(|_| names_stage),
             self.place,
         ) {
-            (_, Place::Stage(stage, own, _)) if level > own => {
+            (_, Spot::Stage(stage, own, _)) if level > own => {
                 let list = List::named(&name).unwrap_or_default();
                 self.layout
                     .sections
                     .entry(stage)
                     .or_default()
                     .label(list, block);
-                Place::Stage(stage, own, list)
+                Spot::Stage(stage, own, list)
             }
             (Some(stage), _) if level > 1 => {
                 self.layout
@@ -191,26 +194,42 @@ impl Reader {
                         heading: block.clone(),
                         ..Section::default()
                     });
-                Place::Stage(stage, level, List::Decisions)
+                Spot::Stage(stage, level, List::Decisions)
             }
             _ if name == "interview responses" => {
                 self.in_responses = true;
                 self.layout.responses = Some((level, block.span.end));
-                Place::Responses
+                Spot::Responses
             }
             _ if matches!(name.as_str(), "original goal" | "goal")
                 && self.progress.goal.is_none() =>
             {
                 self.layout.goal_heading = Some(block.span.clone());
-                Place::Goal
+                Spot::Goal(level)
+            }
+            _ if name == "request" => Spot::Request,
+            (_, Spot::Goal(own)) if level > own && own > 1 => {
+                self.goal(block);
+                Spot::Goal(own)
             }
             _ => {
                 if level == 1 && self.layout.title.is_none() {
                     self.layout.title = Some(block.span.clone());
                 }
-                Place::Elsewhere
+                Spot::Elsewhere
             }
         };
+    }
+
+    /// A request is kept as one quotation, so that nothing in it reads as a part of the file.
+    fn request(&mut self, block: &str) {
+        if block.starts_with('>') && self.progress.request.is_none() {
+            let lines = block.lines().map(|line| {
+                let quoted = line.strip_prefix('>').unwrap_or(line);
+                quoted.strip_prefix(' ').unwrap_or(quoted)
+            });
+            self.progress.request = Some(lines.collect::<Vec<_>>().join("\n"));
+        }
     }
 
     fn goal(&mut self, block: &Block) {
@@ -310,6 +329,7 @@ fn record(stage: Stage, section: &Section) -> Option<StageRecord> {
         waiting: section.waiting.clone().map(|(_, comment)| comment),
         decisions,
         approach,
+        places: entries(List::Places),
         facts: entries(List::Facts),
         out_of_scope: entries(List::OutOfScope),
         open_questions: entries(List::OpenQuestions),

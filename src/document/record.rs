@@ -33,6 +33,8 @@ impl PartialEq for Line {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Progress {
     pub goal: Option<String>,
+    /// The body of a pasted request, whose title is the goal.
+    pub request: Option<String>,
     pub status: Status,
     /// Lines under Interview Responses that stand in no stage. They are read, and never written.
     pub unstaged: Vec<Decision>,
@@ -52,6 +54,7 @@ pub struct StageRecord {
     pub waiting: Option<Comment>,
     pub decisions: Vec<Decision>,
     pub approach: Option<Approach>,
+    pub places: Vec<Entry>,
     pub facts: Vec<Entry>,
     pub out_of_scope: Vec<Entry>,
     pub open_questions: Vec<Entry>,
@@ -92,7 +95,7 @@ pub struct Approach {
     pub line: Line,
 }
 
-/// A line of the facts, Out of scope, Open questions or Guards.
+/// A line of the places, the facts, Out of scope, Open questions or Guards.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     pub text: String,
@@ -137,6 +140,7 @@ impl Progress {
                     .out_of_scope
                     .iter()
                     .chain(&record.guards)
+                    .chain(&record.places)
                     .map(|entry| entry.text.clone()),
             );
         }
@@ -156,6 +160,7 @@ impl StageRecord {
             waiting: None,
             decisions: Vec::new(),
             approach: None,
+            places: Vec::new(),
             facts: Vec::new(),
             out_of_scope: Vec::new(),
             open_questions: Vec::new(),

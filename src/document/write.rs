@@ -92,6 +92,12 @@ impl Draft<'_> {
                 None => splice.insert_block(end, &format!("## Original Goal\n\n{}", escape(goal))),
             })?;
         }
+        if let (None, Some(request)) = (&self.progress.request, &wanted.request) {
+            let lines = request.lines().map(|line| format!("\n> {line}"));
+            let quoted: String = lines.map(|line| line.trim_end().to_owned()).collect();
+            let end = self.text.len();
+            self.edit(|splice, _| splice.insert_block(end, &format!("## Request\n{quoted}")))?;
+        }
         if self.progress.status != wanted.status {
             let comment = (wanted.status != Status::Active).then(|| versioned(wanted.status));
             self.edit(|splice, layout| {

@@ -151,6 +151,7 @@ impl Ui {
             "spec": file.spec.name,
             "goal": file.progress.goal,
             "status": file.progress.status,
+            "files": file.progress.places(),
             "stages": stages(file).map(stage).collect::<Vec<_>>(),
             "unstaged": file.progress.unstaged.iter().map(decision_json).collect::<Vec<_>>(),
         }))
@@ -188,6 +189,7 @@ fn show_stage(page: &mut Page, record: &StageRecord, canvas: &[(String, Strength
             .end();
     }
     for (label, entries) in [
+        ("Place: ", &record.places),
         ("Guard: ", &record.guards),
         ("Out of scope: ", &record.out_of_scope),
         ("Open: ", &record.open_questions),
@@ -231,13 +233,16 @@ fn labelled<'p>(page: &'p mut Page, indent: &str, label: &str, text: &str) -> &'
 }
 
 fn decision_json(decision: &Decision) -> Value {
-    let details: Vec<_> = decision.details.iter().map(ToString::to_string).collect();
+    let details: Vec<_> = decision.remarks().map(ToString::to_string).collect();
     json!({
         "id": decision.key(),
         "topic": decision.topic,
         "answer": decision.answer,
         "origin": decision.origin,
         "details": details,
+        "question": decision.question(),
+        "requirement": decision.requirement(),
+        "acceptance": decision.acceptance(),
     })
 }
 
