@@ -1,4 +1,5 @@
 use super::{Context, Exit};
+use crate::compose::page::{self, Setting};
 use crate::config::CommitPolicy;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -9,14 +10,26 @@ use crate::workspace::{Project, Spec};
 ///
 /// Without NAME, shows the current folder's spec, else the branch's, else the only one.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  spec show login-rate-limit")]
+#[command(after_help = "Example:\n  spec show login-rate-limit --format markdown")]
 pub struct Args {
     /// A spec's name, or the path of its folder or .progress.md
     name: Option<String>,
 
-    /// Print JSON
-    #[arg(long)]
+    /// How to print the spec
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
     json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    /// One page for a reviewer to sign, or an agent to build from
+    Markdown,
+    Json,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
@@ -27,8 +40,13 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         None => unnamed(&project, repo.as_ref())?,
     };
     let file = project.load(&spec)?;
-    if args.json {
+    if args.json || args.format == Format::Json {
         context.ui.show_json(&file)?;
+        return Ok(Exit::Done);
+    }
+    if args.format == Format::Markdown {
+        let page = page::markdown(&spec.name, &file.progress, Setting::Alone);
+        context.ui.print_plain(&page)?;
         return Ok(Exit::Done);
     }
     let mut canvas = Vec::new();

@@ -3,6 +3,9 @@
 //! Rust gathers the material, and `templates/documents/` holds every word around it.
 
 mod material;
+pub mod page;
+mod places;
+mod prose;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -31,6 +34,11 @@ pub struct Order<'a> {
     pub canvas: &'a Canvas<'a>,
     /// The document whose ids the others cite.
     pub requirements: Option<&'a Generated>,
+}
+
+/// Whether a line of Out of scope only notes that a question was passed over.
+fn is_skipped(line: &str) -> bool {
+    line.ends_with("(skipped)")
 }
 
 fn fault(source: &Source, cause: &minijinja::Error) -> Error {

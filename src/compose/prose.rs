@@ -1,0 +1,50 @@
+//! Small repairs that let stored text stand in a list item or a sentence.
+
+use crate::document::Decision;
+
+/// A user's paragraphs and line breaks would end a list item's sentence early.
+pub(super) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The text on one line, with a full stop unless it has an end already.
+pub(super) fn sentence(text: &str) -> String {
+    let mut text = one_line(text);
+    let bare = text.trim_end_matches(['"', '”', '\'']);
+    if !bare.is_empty() && !bare.ends_with(['.', '?', '!', '…', ':', '。', '？', '！']) {
+        text.push('.');
+    }
+    text
+}
+
+/// Text from a repository's files, as code. A backtick in it would end the span.
+pub(super) fn code(text: &str) -> String {
+    format!("`{}`", text.replace('`', "'"))
+}
+
+pub(super) fn code_list(paths: &[String]) -> String {
+    let paths: Vec<_> = paths.iter().map(|path| code(path)).collect();
+    paths.join(", ")
+}
+
+/// What an answer needs before it to be understood alone: its question, or else its topic.
+pub(super) fn lead_in(decision: &Decision) -> String {
+    let asked = one_line(decision.question().unwrap_or(&decision.topic));
+    match asked.is_empty() || asked.ends_with(['?', '？', '.', ':']) {
+        true => asked,
+        false => asked + ":",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_gets_one_end() {
+        assert_eq!(sentence("14\n days"), "14 days.");
+        assert_eq!(sentence("Say \"no.\""), "Say \"no.\"");
+        assert_eq!(sentence("Why not?"), "Why not?");
+        assert_eq!(sentence(""), "");
+    }
+}
