@@ -6,6 +6,7 @@
 //! to the other. Every path here is relative to the project root and written with `/`.
 
 mod blame;
+mod branch;
 mod cache;
 mod changes;
 mod commit;

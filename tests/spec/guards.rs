@@ -230,3 +230,146 @@ fn a_spec_that_an_earlier_commit_of_the_branch_added_binds_the_hook() {
         );
     }
 }
+
+/// The spec is on `main` already, with a task, and billing is changed on a new branch.
+fn merged_first(branch: &str) -> Sandbox {
+    let sandbox = guarded(ALONE);
+    sandbox.write("specs/login/tasks.md", "- [ ] 1.1 Count tries\n");
+    sandbox.commit_all("Plan");
+    sandbox.git(&["branch", "-M", "main"]);
+    sandbox.git(&["checkout", "-qb", branch]);
+    touch_billing(&sandbox);
+    sandbox
+}
+
+#[track_caller]
+fn assert_binds(sandbox: &Sandbox, expected: &[&str]) {
+    sandbox.git(&["add", "-A"]);
+    assert_eq!(sandbox.findings(BASE), expected);
+    assert_eq!(sandbox.findings(&["--staged"]), expected);
+}
+
+#[test]
+fn a_spec_that_was_merged_first_binds_by_a_tick_a_trailer_or_a_name() {
+    let sandbox = merged_first("work");
+    assert_binds(&sandbox, &[]);
+    sandbox.replace("specs/login/tasks.md", "[ ]", "[x]");
+    assert_binds(&sandbox, &BILLING);
+    let report = sandbox.spec(&["check", "--base", "main", "--json"]).json();
+    assert_eq!(report["implements"][0], "specs/login");
+
+    let sandbox = merged_first("work");
+    let message = "Start\n\nImplements: login";
+    sandbox.git(&["commit", "-q", "--allow-empty", "--only", "-m", message]);
+    assert_binds(&sandbox, &BILLING);
+
+    assert_binds(&merged_first("ada/Login_part-2"), &BILLING);
+    assert_binds(&merged_first("logins"), &[]);
+}
+
+#[test]
+fn a_longer_name_wins_and_a_number_ties_as_in_spec_kit() {
+    let sandbox = merged_first("login-page");
+    sandbox.git(&["checkout", "-q", "main"]);
+    sandbox.git(&["reset", "-q", "--hard"]);
+    sandbox.write("specs/login-page/.progress.md", progress(""));
+    sandbox.write("specs/004-tax/.progress.md", sandbox.read(PROGRESS));
+    sandbox.commit_all("More specs");
+    touch_billing(&sandbox);
+    sandbox.git(&["checkout", "-qB", "login-page"]);
+    assert_binds(&sandbox, &[]);
+    sandbox.git(&["checkout", "-qb", "004-dates"]);
+    assert_binds(&sandbox, &BILLING);
+}
+
+#[test]
+fn closing_moving_or_deleting_the_spec_leaves_its_guards_on() {
+    let sandbox = merged_first("login");
+    sandbox.spec(&["close", "login"]).expect(0);
+    assert_binds(&sandbox, &BILLING);
+
+    let sandbox = merged_first("login");
+    sandbox.git(&["mv", "specs/login", "specs/sign-in"]);
+    assert_binds(&sandbox, &BILLING);
+    sandbox.git(&["rm", "-qrf", "specs/sign-in"]);
+    assert_binds(&sandbox, &BILLING);
+}
+
+#[test]
+fn guards_that_cannot_be_read_are_no_pass() {
+    let sandbox = guarded(ALONE);
+    sandbox.replace(PROGRESS, "spec v1", "spec v99");
+    let output = sandbox.spec(&["check", "--base", "main"]);
+    output.expect(1).says("guards of login cannot be checked");
+}
+
+#[test]
+fn a_spec_on_develop_does_not_bind_the_branches_that_start_there() {
+    let sandbox = guarded(ALONE);
+    sandbox.git(&["branch", "-m", "develop"]);
+    touch_billing(&sandbox);
+    assert_eq!(sandbox.findings(&["--staged"]), NONE);
+    sandbox.git(&["checkout", "-qb", "tax"]);
+    assert_eq!(sandbox.findings(&["--staged"]), NONE);
+}
+
+#[test]
+fn in_ci_a_forks_main_is_bound_and_a_release_from_develop_is_not() {
+    let sandbox = guarded(ALONE);
+    touch_billing(&sandbox);
+    sandbox.commit_all("Work");
+    sandbox.git(&["update-ref", "refs/remotes/origin/develop", "HEAD"]);
+    sandbox.git(&["checkout", "-q", "--detach"]);
+    for (name, code) in [("main", 1), ("develop", 0)] {
+        let mut in_ci = sandbox.spec_command(&["check", "--base", "main"]);
+        Output::of(in_ci.env("GITHUB_HEAD_REF", name), "").expect(code);
+    }
+}
+
+#[test]
+fn a_merge_is_not_blamed_for_the_specs_that_it_brings() {
+    let sandbox = guarded(ALONE);
+    sandbox.git(&["checkout", "-q", "main"]);
+    sandbox.write("specs/fines/tasks.md", "- [x] T001 Add\n- [x] T001 Test\n");
+    sandbox.commit_all("Somebody else's mistake");
+    sandbox.git(&["checkout", "-q", "topic"]);
+    sandbox.git(&["merge", "-q", "--no-commit", "main"]);
+    assert_binds(&sandbox, &[]);
+}
+
+#[test]
+fn a_comment_frees_one_line() {
+    let sandbox = guarded(ALONE);
+    let free = "# spec-ignore guard-broken";
+    for (code, line) in [
+        (format!("NAME = 'tax'\nRATE = 20  {free}\n"), None),
+        (format!("NAME = 'tax'\n{free}\nRATE = 20\n"), None),
+        (format!("NAME = 'vat'  {free}\nRATE = 20\n"), Some(2)),
+        (format!("A = 1  {free}\nNAME = 'tax'\n"), Some(2)),
+    ] {
+        sandbox.write("shop/billing/tax.py", &code);
+        let expected = line.map(|line| format!("guard-broken shop/billing/tax.py:{line}"));
+        assert_eq!(sandbox.findings(BASE), Vec::from_iter(expected), "{code}");
+    }
+}
+
+#[test]
+fn a_dependency_given_as_an_address_counts() {
+    let sandbox = guarded("- No new dependencies");
+    let host = "git+https://example.com/a";
+    let listed = format!("{host}/django.git@fix\n-e {host}/x.git#egg=new\n{host}/other.git\n");
+    sandbox.write("requirements.txt", listed);
+    let expected = [2, 3].map(|line| format!("guard-broken requirements.txt:{line}"));
+    assert_eq!(sandbox.findings(BASE), expected);
+}
+
+#[test]
+fn findings_have_a_cap() {
+    let sandbox = guarded(ALONE);
+    for number in 0..130 {
+        sandbox.write(&format!("shop/billing/{number}.py"), "X = 1\n");
+    }
+    assert_eq!(sandbox.findings(BASE).len(), 100);
+    let output = sandbox.spec(&["check", "--base", "main"]);
+    output.expect(1).says("30 more that are not shown");
+}

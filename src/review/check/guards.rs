@@ -2,20 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 
+use similar::{Algorithm, DiffTag};
+
 use super::edits::Edit;
 use super::work::Work;
-use super::{Context, Finding, Place, Rule};
+use super::{Context, Finding, Place, Rule, packages, ties};
 use crate::codebase::dependencies;
-use crate::document::Guard;
+use crate::document::{Guard, Status};
 use crate::error::Result;
 use crate::git::Snapshot;
 use crate::review::glob::PathSet;
-use crate::review::read::Spec;
+use crate::review::home::Home;
+use crate::review::read::{SILENCE, Spec};
 use crate::review::version::Version;
 use crate::workspace::PROGRESS_FILE;
 
 /// One pasted file should not bury the other findings.
 const MAX_PER_FILE: usize = 20;
+
+/// Nor should a vendored folder fill a log.
+const MAX_FINDINGS: usize = 100;
 
 pub struct Binding {
     guard: Guard,
@@ -23,42 +29,108 @@ pub struct Binding {
     place: Place,
 }
 
-/// The guards of a spec that the change implements.
-pub fn of(context: &Context, spec: &mut Spec) -> Result<Vec<Binding>> {
-    if let Some(work) = context
-        .work
-        .filter(|_| !context.version.is_on_disk() && spec.progress().is_none())
+/// What a spec that the change implements holds it to.
+#[derive(Default)]
+pub struct Held {
+    pub bindings: Vec<Binding>,
+    /// The guards cannot be read.
+    pub finding: Option<Finding>,
+    /// The branch has switched them off.
+    pub warning: Option<String>,
+    /// The branch closes the spec as done.
+    pub is_closed_here: bool,
+}
+
+/// A spec's guards outlast what the branch does to the spec: they bind the work that closes or
+/// deletes it.
+pub fn of(context: &Context, spec: &mut Spec) -> Result<Held> {
+    let mut held = Held::default();
+    let Some(work) = context.work.filter(|_| context.wants(Rule::GuardBroken)) else {
+        return Ok(held);
+    };
+    let path = progress_path(context, &spec.home);
+    // An ignored progress file is never in the index, and its guards are meant all the same.
+    if !context.version.is_on_disk()
+        && spec.progress().is_none()
+        && context.project.root.join(&path).exists()
+        && work.repo.files(&Snapshot::WorkTree, &path)?.is_empty()
     {
-        // An ignored progress file is never in the index, and its guards are meant all the same.
-        let path = format!("{}/{PROGRESS_FILE}", spec.home.folder);
-        if context.project.root.join(&path).exists()
-            && work.repo.files(&Snapshot::WorkTree, &path)?.is_empty()
-        {
-            spec.add(
-                &Version::on_disk(context.project),
-                path,
-                context.vocabulary()?,
-            );
+        let on_disk = Version::on_disk(context.project);
+        spec.add(&on_disk, path.clone(), context.vocabulary()?);
+    }
+    let earlier = || -> Result<Spec> {
+        let home = ties::former_home(context, work, &spec.home)?;
+        let version = Version::at(context.project, work.repo, &work.start());
+        let path = progress_path(context, &home);
+        Ok(Spec::of_files(
+            &version,
+            &home,
+            [path.as_str()],
+            context.vocabulary()?,
+        ))
+    };
+    let status = spec.progress().map(|(_, progress)| progress.status);
+    match status {
+        Some(Status::Active) => held.bindings = bindings(spec),
+        Some(_) if !earlier()?.is_active() => {}
+        Some(Status::Done) => {
+            held.bindings = bindings(spec);
+            held.is_closed_here = true;
+        }
+        Some(Status::Dropped) => {
+            held.warning = (!bindings(spec).is_empty()).then(|| {
+                let name = spec.home.name();
+                format!("{name} is closed as dropped by this branch, so its guards bind nothing")
+            });
+        }
+        None => {
+            let earlier = earlier()?;
+            if earlier.is_active() {
+                held.bindings = bindings(&earlier);
+                held.finding = unreadable(spec, &path);
+            }
         }
     }
-    let Some((document, progress)) = spec
-        .progress()
-        .filter(|_| spec.is_active() && context.wants(Rule::GuardBroken))
-    else {
-        return Ok(Vec::new());
+    Ok(held)
+}
+
+fn progress_path(context: &Context, home: &Home) -> String {
+    let is_root = *home == Home::of_root(context.project);
+    let path = format!("{}/{PROGRESS_FILE}", home.folder);
+    if is_root && !context.project.root.join(&path).exists() {
+        PROGRESS_FILE.to_owned()
+    } else {
+        path
+    }
+}
+
+fn unreadable(spec: &Spec, path: &str) -> Option<Finding> {
+    let mut failures = spec.failures.iter();
+    let (_, cause) = failures.find(|(failed, _)| failed == path || *failed == spec.home.folder)?;
+    Some(Finding::new(
+        Rule::GuardBroken,
+        Place::new(path, 1, "", ""),
+        format!(
+            "the guards of {} cannot be checked: {cause}",
+            spec.home.name()
+        ),
+        "Mend the file. This change implements its spec.",
+    ))
+}
+
+fn bindings(spec: &Spec) -> Vec<Binding> {
+    let Some((document, progress)) = spec.progress() else {
+        return Vec::new();
     };
-    let guards = progress
-        .stages
-        .iter()
-        .flat_map(|record| record.guard_lines());
-    let in_force =
-        guards.filter(|(_, entry)| !document.silences.covers(Rule::GuardBroken, entry.line.0));
-    Ok(in_force
+    let stages = progress.stages.iter();
+    stages
+        .flat_map(|record| record.guard_lines())
+        .filter(|(_, entry)| !document.silences.covers(Rule::GuardBroken, entry.line.0))
         .map(|(guard, entry)| Binding {
             guard,
             place: Place::at(document, entry.line.0),
         })
-        .collect())
+        .collect()
 }
 
 pub fn check(context: &Context, work: &Work, bindings: &[Binding]) -> Result<Vec<Finding>> {
@@ -97,6 +169,12 @@ pub fn check(context: &Context, work: &Work, bindings: &[Binding]) -> Result<Vec
             Guard::TestsRequired => findings.extend(tests_required(context, work, binding)?),
         }
     }
+    if let Some(more @ 1..) = findings.len().checked_sub(MAX_FINDINGS) {
+        // What only warns goes first, so that the cap never turns a failure into a pass.
+        findings.sort_by_key(|it| (it.rule != Rule::GuardBroken, it.advisory));
+        findings.truncate(MAX_FINDINGS);
+        findings[MAX_FINDINGS - 1].message += &format!(" (and {more} more that are not shown)");
+    }
     Ok(findings)
 }
 
@@ -124,12 +202,56 @@ fn by_path(
             continue;
         };
         let text = edit.text()?;
-        if let Some(place) = edit.place(&text, edit.first_line(&text)?, "") {
+        if let Some(place) = first_breach(edit, &text)? {
             let what = format!("{} `{path}`", edit.verb(path));
             findings.push(binding.broken(place, &what, "Undo that change."));
         }
     }
     Ok(findings)
+}
+
+/// The first changed line that no comment frees.
+fn first_breach(edit: &Edit, text: &str) -> Result<Option<Place>> {
+    let silence = format!("{SILENCE} {}", Rule::GuardBroken);
+    if !text.contains(&silence) {
+        return Ok(edit.place(text, edit.first_line(text)?, ""));
+    }
+    let earlier = edit.earlier_texts()?;
+    let old = Vec::from_iter(earlier.iter().take(1).flat_map(|(_, text)| text.lines()));
+    let new = Vec::from_iter(text.lines());
+    let written = |lines: &[&str]| lines.iter().filter(|it| !it.trim().is_empty()).count();
+    let at = |index: usize| Place::new(edit.path(), index + 1, new[index], "");
+    for step in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let (DiffTag::Delete | DiffTag::Insert | DiffTag::Replace, gone, come) =
+            step.as_tag_tuple()
+        else {
+            continue;
+        };
+        let mut lines = come.clone().filter(|index| !new[*index].trim().is_empty());
+        if let Some(index) = lines.find(|index| !is_freed(&new, *index)) {
+            return Ok(Some(at(index)));
+        }
+        // Each freed line may take the place of one old line.
+        if written(&old[gone]) > written(&new[come.clone()]) {
+            return Ok(Some(at(come.start.min(new.len() - 1))));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether the comment stands on this line, or alone on the one above.
+fn is_freed(lines: &[&str], index: usize) -> bool {
+    let silence = format!("{SILENCE} {}", Rule::GuardBroken);
+    let before = |index: usize| Some(lines[index].split_once(&silence)?.0);
+    let is_alone = |code: &str| {
+        let code = code.trim_start();
+        code.starts_with(['#', ';'])
+            || ["//", "/*", "--", "<!--"]
+                .iter()
+                .any(|it| code.starts_with(it))
+            || !code.contains(char::is_alphanumeric)
+    };
+    before(index).is_some() || index.checked_sub(1).and_then(before).is_some_and(is_alone)
 }
 
 fn never_add(edits: &[Edit], binding: &Binding, texts: &[String]) -> Result<Vec<Finding>> {
@@ -143,18 +265,13 @@ fn never_add(edits: &[Edit], binding: &Binding, texts: &[String]) -> Result<Vec<
     for edit in edits {
         let content = edit.text()?;
         for text in texts.iter().filter(|text| content.contains(text.as_str())) {
-            for line in edit
-                .added_lines(&content, |line| holds(line, text))?
-                .into_iter()
-                .take(MAX_PER_FILE)
-            {
-                let place = edit.place(&content, line, text);
-                findings.extend(
-                    place.map(|place| {
-                        binding.broken(place, &format!("adds `{text}`"), "Take it out.")
-                    }),
-                );
-            }
+            let lines = Vec::from_iter(content.lines());
+            let added = edit.added_lines(&content, |line| holds(line, text))?;
+            let breaches = added.into_iter().filter(|line| !is_freed(&lines, line - 1));
+            findings.extend(breaches.take(MAX_PER_FILE).map(|line| {
+                let place = Place::new(edit.path(), line, lines[line - 1], text);
+                binding.broken(place, &format!("adds `{text}`"), "Take it out.")
+            }));
         }
     }
     Ok(findings)
@@ -174,7 +291,7 @@ fn new_dependencies(edits: &[Edit], binding: &Binding) -> Result<Vec<Finding>> {
     let mut unread = HashMap::new();
     for edit in &manifests {
         for (path, text) in edit.earlier_texts()? {
-            match dependencies::listed(path, &text) {
+            match packages::listed(path, &text) {
                 Ok(listed) => known.extend(listed.into_iter().map(|dependency| dependency.key)),
                 Err(cause) => drop(unread.insert(edit.path(), cause)),
             }
@@ -188,18 +305,22 @@ fn new_dependencies(edits: &[Edit], binding: &Binding) -> Result<Vec<Finding>> {
         let text = edit.text()?;
         match unread
             .remove(edit.path())
-            .map_or_else(|| dependencies::listed(edit.path(), &text), Err)
+            .map_or_else(|| packages::listed(edit.path(), &text), Err)
         {
             Ok(listed) => {
+                let lines = Vec::from_iter(text.lines());
                 for new in listed
                     .into_iter()
                     .filter(|dependency| known.insert(dependency.key.clone()))
                 {
-                    let what = format!("adds the dependency `{}`", new.name);
-                    findings.extend(
-                        edit.place(&text, new.line, &new.name)
-                            .map(|place| binding.broken(place, &what, "Do without it.")),
-                    );
+                    let index = new.line.saturating_sub(1);
+                    let quoted = lines.get(index);
+                    if quoted.is_none() || !is_freed(&lines, index) {
+                        let place =
+                            Place::new(edit.path(), new.line, quoted.unwrap_or(&""), &new.name);
+                        let what = format!("adds the dependency `{}`", new.name);
+                        findings.push(binding.broken(place, &what, "Do without it."));
+                    }
                 }
             }
             Err(cause) => {

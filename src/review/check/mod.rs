@@ -11,9 +11,12 @@ mod facts;
 mod finding;
 mod fix;
 mod guards;
+mod implementation;
+mod packages;
 mod references;
 mod scope;
 mod structure;
+mod ties;
 mod wording;
 mod work;
 
@@ -34,6 +37,7 @@ use crate::git::Repo;
 use crate::workspace::{Project, parallel};
 pub use finding::{Finding, Place};
 pub use fix::Fixed;
+pub use implementation::Implementation;
 use work::Work;
 
 #[derive(Debug, Default)]
@@ -53,6 +57,9 @@ pub struct Request {
 pub struct Report {
     pub checked: usize,
     pub findings: Vec<Finding>,
+    /// The folders of the specs that the change implements.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub implements: Vec<String>,
     /// The specs whose guards the change was held to.
     #[serde(skip)]
     pub binding: Vec<String>,
@@ -123,13 +130,20 @@ fn run(
         let name = home.name();
         report.checked += usize::from(outcome.exists);
         report.findings.extend(outcome.findings);
+        let held = outcome.guards;
+        let is_quiet = held.bindings.is_empty() && held.warning.is_none();
+        if interest.binds && outcome.exists && (outcome.drift.is_some() || held.is_closed_here) {
+            report.implements.push(home.folder.clone());
+        }
         report
             .binding
-            .extend((!outcome.guards.is_empty()).then(|| name.to_owned()));
-        guards.extend(outcome.guards);
+            .extend((!held.bindings.is_empty()).then(|| name.to_owned()));
+        report.findings.extend(held.finding);
+        report.warnings.extend(held.warning);
+        guards.extend(held.bindings);
         match outcome.drift {
             Some(suspects) => drift.join(suspects),
-            None if interest.named => report.warnings.push(format!(
+            None if interest.named && is_quiet => report.warnings.push(format!(
                 "{name} is closed, so it has no drift and its guards bind nothing"
             )),
             None => {}
@@ -150,7 +164,7 @@ fn run(
 struct Outcome {
     exists: bool,
     findings: Vec<Finding>,
-    guards: Vec<guards::Binding>,
+    guards: guards::Held,
     /// `None` for a closed spec.
     drift: Option<drift::Suspects>,
 }

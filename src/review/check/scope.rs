@@ -1,14 +1,13 @@
 //! Which specs are checked, and for what.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::work::{Branch, Work};
-use super::{Context, Finding, Request, evidence, structure};
+use super::work::Work;
+use super::{Context, Finding, Request, evidence, structure, ties};
 use crate::error::{Error, Result, nearest};
-use crate::git::{ChangeKind, Snapshot};
-use crate::review::home::{Format, Home, below};
-use crate::workspace::{PROGRESS_FILE, is_named_after, is_path};
+use crate::review::home::{Home, below};
+use crate::workspace::{PROGRESS_FILE, is_path};
 
 /// With none of these, a spec is checked only for what the change did to its evidence.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,83 +71,10 @@ fn changed(context: &Context, work: &Work) -> Result<BTreeMap<Home, Interest>> {
     for home in evidence::touched(context, work)? {
         selected.entry(home).or_default();
     }
-    if let Branch::Other { name, forked } = &work.branch {
-        let added = if *forked && work.may_add_specs(context.project) {
-            added(context, work)?
-        } else {
-            BTreeSet::new()
-        };
-        for home in added
-            .into_iter()
-            .chain(name.as_ref().and_then(|name| namesake(context, work, name)))
-        {
-            selected.entry(home).or_default().binds = true;
-        }
+    for home in ties::implemented(context, work)? {
+        selected.entry(home).or_default().binds = true;
     }
     Ok(selected)
-}
-
-/// The specs that the branch adds. One that it only moves is an older spec.
-fn added(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
-    let whole = work.whole()?;
-    let is_new = |path: &str| match &whole.from {
-        Snapshot::Commit(fork) => work.repo.object_id(fork, path).is_none(),
-        _ => true,
-    };
-    let (mut added, mut moved) = (BTreeSet::new(), HashSet::new());
-    for change in &whole.changes {
-        let Some(home) = Home::of(context.project, &change.path) else {
-            continue;
-        };
-        // Where the folder holds other things too, it is the progress file that is new.
-        let starts_spec = || match &home {
-            _ if change.path == PROGRESS_FILE => true,
-            root if *root == Home::of_root(context.project) => false,
-            Home {
-                format: Format::Loose,
-                ..
-            } if change.path.ends_with(PROGRESS_FILE) => true,
-            other => is_new(&other.folder),
-        };
-        let left_no_spec = |from: &str| {
-            Home::of(context.project, from).is_some_and(|old| !context.version.is_spec(&old))
-        };
-        match &change.kind {
-            ChangeKind::Renamed { from } if left_no_spec(from) => {
-                moved.insert(home.folder);
-            }
-            ChangeKind::Added | ChangeKind::Renamed { .. } if starts_spec() => {
-                added.insert(home);
-            }
-            _ => {}
-        }
-    }
-    added.retain(|home| !moved.contains(&home.folder));
-    Ok(added)
-}
-
-/// The spec that the branch is named after. Its name is tried as a path, which spares the hook
-/// from listing the specs.
-fn namesake(context: &Context, work: &Work, branch: &str) -> Option<Home> {
-    let project = context.project;
-    let names = branch
-        .char_indices()
-        .map(|(at, _)| &branch[at..])
-        .filter(|name| is_named_after(branch, name));
-    let root = project.root_spec();
-    let files = names.flat_map(|name| {
-        let folders = project.config.specs_dirs.all().iter();
-        folders
-            .map(move |folder| format!("{folder}/{name}/{PROGRESS_FILE}"))
-            .chain((name == root.name).then(|| PROGRESS_FILE.to_owned()))
-    });
-    let is_committed = |file: &str| {
-        work.repo
-            .head()
-            .is_some_and(|head| work.repo.object_id(&head, file).is_some())
-    };
-    let mut found = files.filter(|file| project.root.join(file).exists() || is_committed(file));
-    Home::of(project, &found.next()?)
 }
 
 fn at_paths(
@@ -209,7 +135,7 @@ fn at_path(context: &Context, given: &Path) -> Result<Vec<Home>> {
     by_name(context, &homes, &given.to_string_lossy()).map(|home| vec![home])
 }
 
-fn named(context: &Context, name: &str) -> Result<Home> {
+pub fn named(context: &Context, name: &str) -> Result<Home> {
     if !is_path(name) {
         return by_name(context, &context.version.homes()?, name);
     }

@@ -7,8 +7,15 @@ use super::Request;
 use crate::error::{Error, Result};
 use crate::git::{Change, CommitId, Repo, Snapshot};
 use crate::review::home::Home;
-use crate::review::revisions::{fork_from, fork_from_default};
+use crate::review::revisions::fork_from;
 use crate::workspace::Project;
+
+/// Branches that collect other branches' work, beside the default one.
+const SHARED_BRANCHES: [&str; 3] = ["main", "master", "develop"];
+
+/// Where a clone keeps them. In a fork, `upstream` is the repository that it was forked from.
+const UPSTREAM: &str = "upstream/";
+const BRANCH_FOLDERS: [&str; 3] = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];
 
 pub struct Work<'a> {
     pub repo: &'a Repo,
@@ -19,6 +26,8 @@ pub struct Work<'a> {
     fork: Option<CommitId>,
     /// The changes since `fork`, which most commits never need.
     since_fork: OnceLock<Result<Step>>,
+    /// The paths that differ from the other side of a merge that is under way.
+    unmerged: Option<HashSet<String>>,
     pub branch: Branch,
     pub warning: Option<String>,
     /// Every name that `now` touches.
@@ -34,7 +43,7 @@ pub struct Step {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Branch {
-    /// Work there implements no one spec.
+    /// The default branch, or another that is shared. Work there implements no one spec.
     Default,
     /// `forked` says that its start is known, and so which specs it adds.
     Other { name: Option<String>, forked: bool },
@@ -64,22 +73,52 @@ impl<'a> Work<'a> {
                 changes.map(|changes| (Step { from, changes }, rest))
             })?,
         };
-        let paths = now
-            .changes
-            .iter()
-            .flat_map(Change::paths)
-            .map(str::to_owned)
-            .collect();
+        let work = Self::new(repo, to, now, branch)?;
         Ok(Some(Self {
+            fork,
+            warning,
+            ..work
+        }))
+    }
+
+    /// The whole branch as it is on disk, from `base` or else from the branch that it left.
+    pub fn on_disk(repo: &'a Repo, request: &Request) -> Result<Self> {
+        let default = repo.default_branch();
+        let fork = match (&request.base, &default) {
+            (Some(base), _) => fork_from(repo, base)?,
+            (None, Some(default)) => nearest_fork(repo, default)?,
+            (None, None) => {
+                return Err(Error::new("cannot tell which branch this one started from")
+                    .hint("Name it with --base REV."));
+            }
+        };
+        let now = Step::new(repo, fork, &Snapshot::WorkTree)?;
+        let branch = branch(repo, request, &default, true);
+        Self::new(repo, Snapshot::WorkTree, now, branch)
+    }
+
+    fn new(repo: &'a Repo, to: Snapshot, now: Step, branch: Branch) -> Result<Self> {
+        let unmerged = match repo.has_reference("MERGE_HEAD") {
+            true => Some(Step::new(repo, repo.resolve("MERGE_HEAD")?, &to)?.paths()),
+            false => None,
+        };
+        let now = now.without_merged(unmerged.as_ref());
+        Ok(Self {
             repo,
             to,
+            paths: now.paths(),
             now,
-            fork,
+            fork: None,
             since_fork: OnceLock::new(),
+            unmerged,
             branch,
-            warning,
-            paths,
-        }))
+            warning: None,
+        })
+    }
+
+    /// Where the branch starts.
+    pub fn start(&self) -> Snapshot {
+        (self.fork.clone()).map_or_else(|| self.now.from.clone(), Snapshot::Commit)
     }
 
     /// The whole branch.
@@ -87,9 +126,10 @@ impl<'a> Work<'a> {
         let Some(fork) = &self.fork else {
             return Ok(&self.now);
         };
-        let step = self
-            .since_fork
-            .get_or_init(|| Step::new(self.repo, fork.clone(), &self.to));
+        let step = self.since_fork.get_or_init(|| {
+            let step = Step::new(self.repo, fork.clone(), &self.to)?;
+            Ok(step.without_merged(self.unmerged.as_ref()))
+        });
         step.as_ref().map_err(Error::clone)
     }
 
@@ -112,7 +152,7 @@ impl<'a> Work<'a> {
         if self.fork.is_some() {
             steps.push(self.whole()?.clone());
         }
-        if self.to == Snapshot::Index && self.repo.has_reference("MERGE_HEAD") {
+        if self.unmerged.is_some() {
             steps.push(Step::new(
                 self.repo,
                 self.repo.resolve("MERGE_HEAD")?,
@@ -129,6 +169,20 @@ impl Step {
         let changes = repo.changes(&from, to)?;
         Ok(Self { from, changes })
     }
+
+    fn paths(&self) -> HashSet<String> {
+        let paths = self.changes.iter().flat_map(Change::paths);
+        paths.map(str::to_owned).collect()
+    }
+
+    /// Leaves out the files that a merge takes from its other side as they are.
+    fn without_merged(mut self, unmerged: Option<&HashSet<String>>) -> Self {
+        if let Some(unmerged) = unmerged {
+            self.changes
+                .retain(|change| change.paths().any(|path| unmerged.contains(path)));
+        }
+        self
+    }
 }
 
 /// The branch, where it starts if that is before HEAD, and a warning if that cannot be found.
@@ -140,7 +194,7 @@ fn whole_branch(repo: &Repo, request: &Request) -> (Branch, Option<CommitId>, Op
     else {
         return (unforked, None, None);
     };
-    match fork_from_default(repo, name) {
+    match nearest_fork(repo, name) {
         Ok(fork) => {
             let forked = Branch::Other {
                 name: own.clone(),
@@ -159,15 +213,54 @@ fn whole_branch(repo: &Repo, request: &Request) -> (Branch, Option<CommitId>, Op
     }
 }
 
-fn branch(repo: &Repo, request: &Request, default: &Option<String>, forked: bool) -> Branch {
-    let name = repo.branch().or_else(|| request.branch.clone());
-    let is_default = default.as_ref().is_some_and(|default| match &name {
-        Some(name) => name == default,
-        None => repo.resolve(default).ok() == repo.head(),
-    });
-    if is_default {
-        Branch::Default
-    } else {
-        Branch::Other { name, forked }
+/// Where HEAD last left a shared branch. The copies of one are often apart, and `develop` is ahead
+/// of `main`, so an earlier point would count other people's work as this branch's.
+fn nearest_fork(repo: &Repo, default: &str) -> Result<CommitId> {
+    let mut nearest = fork_from(repo, default);
+    let others = SHARED_BRANCHES.into_iter().filter(|name| *name != default);
+    let references = others
+        .chain([default])
+        .flat_map(|name| BRANCH_FOLDERS.map(|folder| format!("{folder}/{name}")));
+    for reference in references.filter(|reference| repo.has_reference(reference)) {
+        let Ok(fork) = fork_from(repo, &reference) else {
+            continue;
+        };
+        if !nearest.as_ref().is_ok_and(|it| repo.is_within(&fork, it)) {
+            nearest = Ok(fork);
+        }
     }
+    nearest
+}
+
+fn branch(repo: &Repo, request: &Request, default: &Option<String>, forked: bool) -> Branch {
+    let is_shared =
+        |name: &str| default.as_deref() == Some(name) || SHARED_BRANCHES.contains(&name);
+    let own = repo.branch();
+    let is_default = match (&own, &request.branch) {
+        (Some(own), _) => {
+            let base = request.base.as_deref().unwrap_or_default();
+            is_shared(own) && !base.starts_with(UPSTREAM)
+        }
+        // A pull request from a fork's `main` has that name, and commits that our `main` lacks.
+        (None, Some(name)) => is_shared(name) && is_checked_out(repo, name),
+        (None, None) => (default.as_ref()).is_some_and(|it| repo.resolve(it).ok() == repo.head()),
+    };
+    if is_default {
+        return Branch::Default;
+    }
+    let name = own.or_else(|| request.branch.clone());
+    Branch::Other { name, forked }
+}
+
+/// Whether HEAD is a commit of this repository's branch, or CI's trial merge of one.
+fn is_checked_out(repo: &Repo, branch: &str) -> bool {
+    let tip = repo.resolve(&format!("refs/remotes/origin/{branch}"));
+    tip.or_else(|_| repo.resolve(branch)).is_ok_and(|tip| {
+        repo.head().is_some_and(|head| repo.is_within(&head, &tip))
+            || repo.resolve("HEAD^2").is_ok_and(|merged| {
+                // A fork that has just merged our branch has it as a parent too.
+                let is_shared = |name: &&str| repo.resolve(name).ok() == repo.resolve("HEAD^").ok();
+                merged == tip && SHARED_BRANCHES.iter().any(is_shared)
+            })
+    })
 }

@@ -204,6 +204,24 @@ impl Spec {
         spec
     }
 
+    /// Reads only these files, which spares listing the others.
+    pub fn of_files<'p>(
+        version: &Version,
+        home: &Home,
+        paths: impl IntoIterator<Item = &'p str>,
+        vocabulary: &Vocabulary,
+    ) -> Self {
+        let mut spec = Self {
+            home: home.clone(),
+            documents: Vec::new(),
+            failures: Vec::new(),
+        };
+        for path in paths {
+            spec.add(version, path.to_owned(), vocabulary);
+        }
+        spec
+    }
+
     pub fn exists(&self) -> bool {
         !self.documents.is_empty() || !self.failures.is_empty()
     }

@@ -1,0 +1,232 @@
+//! Which specs a change implements. `check` and `verify` both go by this one rule.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use super::Context;
+use super::work::{Branch, Work};
+use crate::error::Result;
+use crate::git::{ChangeKind, Snapshot};
+use crate::review::home::{Format, Home, Role};
+use crate::review::read::Spec;
+use crate::review::version::Version;
+use crate::workspace::PROGRESS_FILE;
+
+pub const TRAILER: &str = "Implements";
+
+/// Each run of a branch name's words is tried as a folder, and this bounds how many there are.
+const MAX_NAME_WORDS: usize = 16;
+
+/// Spec Kit numbers its specs `001`, `002` and so on.
+const MIN_NUMBER_DIGITS: usize = 3;
+
+/// The specs that the branch adds, ticks a task of, is named after, or names in a trailer.
+pub fn implemented(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
+    let Branch::Other { name, forked } = &work.branch else {
+        return Ok(BTreeSet::new());
+    };
+    let mut homes = BTreeSet::new();
+    if let Some(name) = name {
+        homes.extend(namesakes(context, work, name));
+    }
+    if *forked {
+        homes.extend(in_trailers(context, work)?);
+    }
+    if *forked && work.may_add_specs(context.project) {
+        homes.extend(added(context, work)?);
+        homes.extend(ticked(context, work)?);
+    }
+    (homes.into_iter())
+        .map(|home| present_home(context, work, home))
+        .collect()
+}
+
+/// The folder that a spec had where the branch starts.
+pub fn former_home(context: &Context, work: &Work, home: &Home) -> Result<Home> {
+    let mut moves = moves(context, work)?;
+    let found = moves.find(|(old, new)| new == home && !context.version.is_spec(old));
+    Ok(found.map_or_else(|| home.clone(), |(old, _)| old))
+}
+
+/// Where the branch has moved a spec to, or else where it was.
+fn present_home(context: &Context, work: &Work, home: Home) -> Result<Home> {
+    if context.version.is_spec(&home) {
+        return Ok(home);
+    }
+    let found = moves(context, work)?.find(|(old, _)| *old == home);
+    Ok(found.map_or(home, |(_, new)| new))
+}
+
+/// The old and the new spec of each file that went from one to another.
+fn moves(context: &Context, work: &Work) -> Result<impl Iterator<Item = (Home, Home)>> {
+    let home = |path: &str| Home::of(context.project, path).or_else(|| Home::archived(path));
+    let pairs = work.whole()?.changes.iter().filter_map(|change| {
+        let (old, new) = (home(change.vacated_path()?)?, home(change.new_path()?)?);
+        (old != new).then_some((old, new))
+    });
+    Ok(Vec::from_iter(pairs).into_iter())
+}
+
+/// The specs that the branch adds. One that it only moves is an older spec.
+fn added(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
+    let whole = work.whole()?;
+    let is_new = |path: &str| match &whole.from {
+        Snapshot::Commit(fork) => work.repo.object_id(fork, path).is_none(),
+        _ => true,
+    };
+    let (mut added, mut moved) = (BTreeSet::new(), HashSet::new());
+    for change in &whole.changes {
+        let Some(home) = Home::of(context.project, &change.path) else {
+            continue;
+        };
+        // Where the folder holds other things too, it is the progress file that is new.
+        let starts_spec = || match &home {
+            _ if change.path == PROGRESS_FILE => true,
+            root if *root == Home::of_root(context.project) => false,
+            Home {
+                format: Format::Loose,
+                ..
+            } if change.path.ends_with(PROGRESS_FILE) => true,
+            other => is_new(&other.folder),
+        };
+        let left_no_spec = |from: &str| {
+            Home::of(context.project, from).is_some_and(|old| !context.version.is_spec(&old))
+        };
+        match &change.kind {
+            ChangeKind::Renamed { from } if left_no_spec(from) => {
+                moved.insert(home.folder);
+            }
+            ChangeKind::Added | ChangeKind::Renamed { .. } if starts_spec() => {
+                added.insert(home);
+            }
+            _ => {}
+        }
+    }
+    added.retain(|home| !moved.contains(&home.folder));
+    Ok(added)
+}
+
+/// The specs that have more ticked tasks than where the branch starts.
+fn ticked(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
+    let whole = work.whole()?;
+    let before = Version::at(context.project, work.repo, &whole.from);
+    let ticks = |version: &Version, home: &Home, path: &str| -> Result<usize> {
+        let spec = Spec::of_files(version, home, [path], context.vocabulary()?);
+        Ok(spec.tasks().filter(|task| task.done).count())
+    };
+    let mut homes = BTreeSet::new();
+    for change in &whole.changes {
+        let (Some(old), Some(new)) = (change.old_path(), change.new_path()) else {
+            continue;
+        };
+        let home = Home::of(context.project, new).filter(|it| it.role(new) == Some(Role::Tasks));
+        let (Some(home), Some(former)) = (home, Home::of(context.project, old)) else {
+            continue;
+        };
+        if ticks(&context.version, &home, new)? > ticks(&before, &former, old)? {
+            homes.insert(home);
+        }
+    }
+    Ok(homes)
+}
+
+fn in_trailers(context: &Context, work: &Work) -> Result<Vec<Home>> {
+    let Snapshot::Commit(start) = work.start() else {
+        return Ok(Vec::new());
+    };
+    let commits = work.repo.commits_since(&start)?;
+    let values = commits.iter().flat_map(|commit| commit.trailers(TRAILER));
+    let names: BTreeSet<_> = values
+        .flat_map(|value| value.split([',', ' ']))
+        .filter_map(|name| name.trim_end_matches('/').rsplit('/').next())
+        .collect();
+    let homes = names.into_iter().map(|name| called(context, work, name));
+    Ok(homes.flatten().collect())
+}
+
+/// The specs whose names stand in the branch's as whole words, else those with its number.
+fn namesakes(context: &Context, work: &Work, branch: &str) -> Vec<Home> {
+    let mut found: Vec<(Range<usize>, Home)> = Vec::new();
+    for run in word_runs(branch) {
+        // `login-limit` is not named after `login` too.
+        let covers = |longer: &Range<usize>| longer.start <= run.start && run.end <= longer.end;
+        if found.iter().any(|(longer, _)| covers(longer)) {
+            continue;
+        }
+        let written = &branch[run.clone()];
+        let usual = written.to_lowercase().replace(['_', '/'], "-");
+        let mut homes = called(context, work, written);
+        if homes.is_empty() && usual != written {
+            homes = called(context, work, &usual);
+        }
+        found.extend(homes.into_iter().map(|home| (run.clone(), home)));
+    }
+    if found.is_empty() {
+        return numbered(context, branch);
+    }
+    found.into_iter().map(|(_, home)| home).collect()
+}
+
+/// Every run of whole words in a name, the longest first.
+fn word_runs(name: &str) -> Vec<Range<usize>> {
+    let mut words = Vec::new();
+    let mut start = 0;
+    for word in name.split(['-', '_', '/', '.', '+']) {
+        words.extend((!word.is_empty()).then_some(start..start + word.len()));
+        start += word.len() + 1;
+    }
+    let words = &words[words.len().saturating_sub(MAX_NAME_WORDS)..];
+    let runs = (1..=words.len()).rev().flat_map(|size| words.windows(size));
+    runs.map(|run| run[0].start..run[run.len() - 1].end)
+        .collect()
+}
+
+/// Spec Kit ties every branch `004-*` to the spec `004-*`.
+fn numbered(context: &Context, branch: &str) -> Vec<Home> {
+    let last = branch.rsplit('/').next().unwrap_or(branch);
+    let is_number =
+        |text: &str| text.len() >= MIN_NUMBER_DIGITS && text.bytes().all(|c| c.is_ascii_digit());
+    let Some((number, _)) = last.split_once('-').filter(|(it, _)| is_number(it)) else {
+        return Vec::new();
+    };
+    let project = context.project;
+    let mut homes = Vec::new();
+    for root in project.config.specs_dirs.all() {
+        let entries = std::fs::read_dir(project.root.join(root)).into_iter();
+        for entry in entries.flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.split_once('-').is_some_and(|(own, _)| own == number) {
+                homes.extend(Home::of(project, &format!("{root}/{name}/{PROGRESS_FILE}")));
+            }
+        }
+    }
+    // Specs that are named by their year share a number, which then tells nothing.
+    if homes.len() == 1 { homes } else { Vec::new() }
+}
+
+/// The specs of this name, now or where the branch starts. The name is tried as a path, which
+/// spares the hook from listing the specs.
+fn called(context: &Context, work: &Work, name: &str) -> Vec<Home> {
+    if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\']) {
+        return Vec::new();
+    }
+    let project = context.project;
+    let exists = |path: &str| {
+        let is_in = |at: &Snapshot| match at {
+            Snapshot::Commit(id) => work.repo.object_id(id, path).is_some(),
+            _ => false,
+        };
+        project.root.join(path).exists() || is_in(&work.now.from) || is_in(&work.start())
+    };
+    // A capability describes the product as it is, so no change implements it.
+    let roots = Home::roots(project).filter(|(_, format)| *format != Format::OpenSpecCapability);
+    let folders = roots.map(|(root, _)| format!("{root}/{name}"));
+    let files = folders
+        .filter(|folder| exists(folder))
+        .map(|folder| format!("{folder}/{PROGRESS_FILE}"));
+    let in_root = name == project.root_spec().name && exists(PROGRESS_FILE);
+    files
+        .chain(in_root.then(|| PROGRESS_FILE.to_owned()))
+        .filter_map(|file| Home::of(project, &file))
+        .collect()
+}
