@@ -6,6 +6,8 @@ use crate::error::Result;
 ///
 /// A closed spec has no drift and binds nothing, but still answers `spec why` and informs later
 /// recommendations. The mark is left for you to commit, with the work that it closes.
+///
+/// Another tool's spec gets the mark in a new .progress.md, and its documents stay as they are.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  spec close login-rate-limit\n  spec close login-rate-limit --undo"
@@ -25,7 +27,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
-    let spec = project.existing_spec(&args.name)?;
+    let spec = project.any_spec(&args.name)?;
     let status = match args {
         Args { undo: true, .. } => Status::Active,
         Args { dropped: true, .. } => Status::Dropped,

@@ -5,14 +5,13 @@
 pub mod check;
 pub mod diff;
 mod glob;
-mod home;
 mod id;
 mod item;
 pub mod provenance;
 mod read;
 mod revisions;
-mod version;
 mod vocabulary;
 pub mod why;
 
+use crate::workspace::{home, version};
 pub use glob::PathSet;

@@ -66,7 +66,7 @@ pub fn why(project: &Project, given: &Path) -> Result<Why> {
     let vocabulary = Vocabulary::load(&project.templates())?;
     let version = Version::on_disk(project);
     let (mut specs, mut warnings) = (Vec::new(), Vec::new());
-    for home in version.homes()? {
+    for home in version.homes_and_archives()? {
         let spec = Spec::read(&version, &home, &vocabulary);
         warnings.extend(unread(&spec));
         specs.extend(target.bearing(&spec));
@@ -132,7 +132,10 @@ impl Target {
             name: spec.home.name().to_owned(),
             folder: spec.home.folder.clone(),
             goal: progress.and_then(|progress| progress.goal.clone()),
-            status: progress.map_or(Status::Active, |progress| progress.status),
+            status: match progress.map_or(Status::Active, |progress| progress.status) {
+                Status::Active if spec.home.is_archived() => Status::Done,
+                status => status,
+            },
             decisions: Vec::new(),
             guards: Vec::new(),
             mentions: Vec::new(),

@@ -7,6 +7,7 @@ pub mod find;
 mod hook;
 mod input;
 mod interview;
+pub mod list;
 mod manual;
 mod page;
 mod specs;

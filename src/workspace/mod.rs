@@ -1,11 +1,13 @@
 //! The project on disk: where it starts, which specs it has, and how they are saved and committed.
 
 mod commit;
+pub mod home;
 mod lock;
 pub mod parallel;
 mod project;
 mod spec_file;
 mod specs;
+pub mod version;
 mod write;
 
 pub use commit::Owed;

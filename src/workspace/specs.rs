@@ -1,9 +1,10 @@
 //! Finds specs by name or path, and names new ones.
 
-use std::fs;
 use std::path::Path;
 
 use super::Project;
+use super::home::{Format, Home};
+use super::version::Version;
 use crate::error::{Error, Result, nearest};
 use crate::text::is_unsafe;
 
@@ -39,25 +40,13 @@ impl Spec {
 }
 
 impl Project {
-    /// The spec in the project root, if any, then those in the configured folders, by name.
+    /// The specs that have a progress file and are not archived: the one in the project root, if
+    /// any, then the others by folder.
     pub fn specs(&self) -> Vec<Spec> {
-        let mut specs = vec![self.root_spec()];
-        for parent in self.config.specs_dirs.all() {
-            let entries = fs::read_dir(self.root.join(parent))
-                .into_iter()
-                .flatten()
-                .flatten();
-            let mut names: Vec<_> = entries
-                .filter_map(|entry| entry.file_name().into_string().ok())
-                .collect();
-            names.sort();
-            specs.extend(
-                names
-                    .iter()
-                    .map(|name| Spec::in_folder(&format!("{parent}/{name}"))),
-            );
-        }
+        let homes = Version::on_disk(self).homes().unwrap_or_default();
+        let mut specs: Vec<_> = homes.iter().map(|home| home.spec(self)).collect();
         specs.retain(|spec| self.has(spec));
+        specs.sort_by_key(|spec| spec.file != PROGRESS_FILE);
         specs
     }
 
@@ -82,41 +71,73 @@ impl Project {
         if is_path(name) {
             return self.spec_at(name);
         }
-        let mut named = self.specs().into_iter().filter(|spec| spec.name == name);
-        match (named.next(), named.next()) {
-            (Some(one), Some(other)) => Err(Error::new(format!("two specs are named `{name}`"))
-                .hint(format!("Give a path: ./{} or ./{}", one.file, other.file))),
-            (Some(spec), None) => Ok(spec),
-            _ if self.cwd.join(name).join(PROGRESS_FILE).exists() => self.spec_at(name),
-            _ => {
-                let folders = self
-                    .config
-                    .specs_dirs
-                    .all()
-                    .iter()
-                    .map(|parent| format!("{parent}/{name}"));
+        let folders = self.config.specs_dirs.all().iter();
+        let is_plain = !name.is_empty() && !name.starts_with('.');
+        let top: Vec<_> = (folders.filter(|_| is_plain))
+            .map(|parent| Spec::in_folder(&format!("{parent}/{name}")))
+            .collect();
+        // A spec at the top comes before a nested one, which also spares most commands the search.
+        let mut named = Vec::from_iter(Some(self.root_spec()).filter(|spec| spec.name == name));
+        named.extend(top.iter().cloned());
+        named.retain(|spec| self.has(spec));
+        if named.is_empty() {
+            let homes = Version::on_disk(self).homes()?;
+            named = (homes.iter().filter(|home| home.name() == name))
+                .map(|home| (home.format, home.spec(self)))
                 // Another tool's documents may be there already, without a progress file.
-                match folders.into_iter().find(|folder| {
-                    !name.is_empty() && !name.starts_with('.') && self.root.join(folder).is_dir()
-                }) {
-                    Some(folder) => Ok(Spec::in_folder(&folder)),
-                    None => check_name(name).map(|()| {
-                        Spec::in_folder(&format!("{}/{name}", self.config.specs_dirs.first()))
-                    }),
-                }
-            }
+                .filter(|(format, spec)| *format == Format::Plain || self.has(spec))
+                .map(|(_, spec)| spec)
+                .collect();
+        }
+        if let Some(spec) = only(name, named)? {
+            return Ok(spec);
+        }
+        if self.cwd.join(name).join(PROGRESS_FILE).exists() {
+            return self.spec_at(name);
+        }
+        match top
+            .into_iter()
+            .find(|spec| self.root.join(&spec.folder).is_dir())
+        {
+            Some(spec) => Ok(spec),
+            None => check_name(name)
+                .map(|()| Spec::in_folder(&format!("{}/{name}", self.config.specs_dirs.first()))),
         }
     }
 
-    /// Like [`Self::spec`], for a spec that must exist.
+    /// Like [`Self::spec`], for a spec that must have a progress file.
     pub fn existing_spec(&self, name: &str) -> Result<Spec> {
-        let spec = self.spec(name)?;
+        let spec = self.any_spec(name)?;
         if self.has(&spec) {
             return Ok(spec);
         }
-        self.require_checked_out(&spec)?;
-        let specs = self.specs();
-        let hint = match nearest(name, specs.iter().map(|spec| spec.name.as_str())) {
+        let folder = spec.folder;
+        Err(Error::new(format!(
+            "`{name}` is another tool's spec, in {folder}/, and has no interview"
+        ))
+        .hint(format!("Begin one with `spec interview {folder}`.")))
+    }
+
+    /// The spec that a name or a path stands for, whichever tool wrote it, archived or not.
+    pub fn any_spec(&self, name: &str) -> Result<Spec> {
+        let spec = self.spec(name);
+        if let Some(spec) = spec.as_ref().ok().filter(|spec| self.has(spec)) {
+            return Ok(spec.clone());
+        }
+        let homes = Version::on_disk(self).homes_and_archives()?;
+        let folder = spec.as_ref().ok().map(|spec| spec.folder.as_str());
+        let is_meant = |home: &&Home| {
+            home.name() == name || home.folder == name || Some(home.folder.as_str()) == folder
+        };
+        for archived in [false, true] {
+            let meant =
+                (homes.iter().filter(is_meant)).filter(|home| home.is_archived() == archived);
+            if let Some(spec) = only(name, meant.map(|home| home.spec(self)).collect())? {
+                return Ok(spec);
+            }
+        }
+        self.require_checked_out(&spec?)?;
+        let hint = match nearest(name, homes.iter().map(Home::name)) {
             Some(near) => format!("Did you mean `{near}`?"),
             None => "`spec list` shows the specs, and `spec interview` starts one.".to_owned(),
         };
@@ -163,6 +184,24 @@ impl Project {
         self.locate(&spec.file)?;
         Ok(spec)
     }
+}
+
+/// The one spec that has `name`, if any has.
+fn only(name: &str, mut named: Vec<Spec>) -> Result<Option<Spec>> {
+    let [one, other, ..] = named.as_slice() else {
+        return Ok(named.pop());
+    };
+    let path = |spec: &Spec| match spec.file.as_str() {
+        PROGRESS_FILE => spec.file.clone(),
+        _ => spec.folder.clone(),
+    };
+    Err(
+        Error::new(format!("two specs are named `{name}`")).hint(format!(
+            "Give a path: ./{} or ./{}",
+            path(one),
+            path(other)
+        )),
+    )
 }
 
 pub fn is_path(name: &str) -> bool {

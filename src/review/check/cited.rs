@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::finding::MAX_PER_BLOCK;
 use crate::document::FactLine;
 use crate::git;
-use crate::review::home::{Format, Role, is_document};
+use crate::review::home::{Format, Role};
 use crate::review::item::{Item, Kind};
 use crate::review::read::{Block, Document, Shape, Spec};
 use crate::review::vocabulary::{Words, prose};
@@ -38,10 +38,7 @@ pub struct Cited<'s> {
 pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
     let words = &words.paths;
     let (mut cited, mut planned, mut unwanted) = (Vec::new(), HashSet::new(), HashSet::new());
-    let is_main = |document: &&Document| {
-        document.role != Role::Notes || is_document(spec.home.file(&document.path))
-    };
-    for document in spec.sound().filter(is_main) {
+    for document in spec.sound().filter(|it| spec.home.is_main(&it.path)) {
         let is_ours = document.basis().is_some();
         for (block, item) in document.prose() {
             let found = match item.kind {
@@ -225,7 +222,7 @@ fn in_text<'s>(
 }
 
 /// Takes `:12`, `:12-20` or `#L12` off a path, and tells whether there was any.
-fn without_line(text: &str) -> (&str, bool) {
+pub fn without_line(text: &str) -> (&str, bool) {
     let split = text.split_once("#L").or_else(|| text.split_once(':'));
     match split.filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit())) {
         Some((path, _)) => (path, true),

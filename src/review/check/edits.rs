@@ -38,7 +38,8 @@ impl<'w> Edit<'w> {
         let mut is_spec_file = |path: &str| {
             let is_note = path.ends_with(".md")
                 && Home::roots(context.project).any(|(root, _)| below(root, path).is_some());
-            let home = Home::of(context.project, path).or_else(|| Home::archived(path));
+            let home =
+                Home::of(context.project, path).or_else(|| Home::archived(context.project, path));
             let is_spec = |home: &Home| context.version.is_spec(home) || before.is_spec(home);
             is_note || home.is_some_and(|home| *specs.entry(home).or_insert_with_key(is_spec))
         };

@@ -172,6 +172,12 @@ struct Outcome {
 fn examine(context: &Context, home: &Home, interest: scope::Interest) -> Result<Outcome> {
     let mut spec = Spec::read(&context.version, home, context.vocabulary()?);
     let mut outcome = Outcome::default();
+    let is_suspect_only = !(interest.whole || interest.binds || interest.named);
+    if let Some(work) = context.work.filter(|_| is_suspect_only)
+        && !evidence::rests_on(&spec, work, &context.vocabulary()?.words)
+    {
+        return Ok(outcome);
+    }
     if interest.binds {
         outcome.guards = guards::of(context, &mut spec)?;
     }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::home::{Home, is_document};
+use super::home::Home;
 pub use super::item::Kind;
 use super::version::Version;
 use super::vocabulary::Vocabulary;
@@ -124,7 +124,7 @@ pub fn diff(project: &Project, repo: &Repo, sides: Sides) -> Result<Diff> {
         warnings: Vec::new(),
     };
     let moves = concern::Moves::of(&changes);
-    for (homes, files) in group(project, &versions, &changes) {
+    for (homes, files) in group(&versions, &changes) {
         let mut changes = Vec::from_iter(whole_spec(&homes, &versions));
         for paths in &files {
             let [old, new] = [0, 1].map(|at| {
@@ -156,15 +156,14 @@ pub fn diff(project: &Project, repo: &Repo, sides: Sides) -> Result<Diff> {
 /// The changed files of each spec. Of each pair, the old comes first.
 type Groups<'c> = BTreeMap<[Home; 2], Vec<[Option<&'c str>; 2]>>;
 
-fn group<'c>(project: &Project, versions: &[Version; 2], changes: &'c [git::Change]) -> Groups<'c> {
+fn group<'c>(versions: &[Version; 2], changes: &'c [git::Change]) -> Groups<'c> {
     let is_spec = |at: usize, home: &Home| versions[at].is_spec(home);
     // A spec has moved if a document of its went to a folder that was no spec, and it is gone.
     let mut moves: HashMap<String, [Home; 2]> = HashMap::new();
     for change in changes {
         let from = change.old_path().filter(|from| *from != change.path);
-        let old = from
-            .and_then(|from| Home::of(project, from).filter(|home| is_document(home.file(from))));
-        let new = Home::of(project, &change.path).or_else(|| Home::archived(&change.path));
+        let old = from.and_then(|from| versions[0].home_of(from).filter(|home| home.is_main(from)));
+        let new = from.and_then(|_| versions[1].home_of(&change.path));
         if let (Some(old), Some(new)) = (old, new)
             && !(moves.contains_key(&old.folder) || moves.contains_key(&new.folder))
             && !(is_spec(1, &old) || is_spec(0, &new))
@@ -178,9 +177,9 @@ fn group<'c>(project: &Project, versions: &[Version; 2], changes: &'c [git::Chan
     let mut files: BTreeMap<[Home; 2], BTreeMap<&str, [Option<&str>; 2]>> = BTreeMap::new();
     for change in changes {
         let paths = [change.old_path(), change.new_path()];
-        let homes = paths.map(|path| {
-            Home::of(project, path?)
-                .or_else(|| Home::archived(path?).filter(|home| moves.contains_key(&home.folder)))
+        let homes = [0, 1].map(|at| {
+            let home = versions[at].home_of(paths[at]?)?;
+            (!home.is_archived() || moves.contains_key(&home.folder)).then_some(home)
         });
         let same_spec = homes[0] == homes[1];
         for (at, (home, path)) in homes.into_iter().zip(paths).enumerate() {

@@ -265,8 +265,8 @@ impl Spec {
     }
 
     pub fn is_active(&self) -> bool {
-        self.progress()
-            .is_none_or(|(_, progress)| progress.status == Status::Active)
+        let status = self.progress().map(|(_, progress)| progress.status);
+        !self.home.is_archived() && status.is_none_or(|status| status == Status::Active)
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &Item> {

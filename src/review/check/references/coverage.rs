@@ -19,11 +19,11 @@ const STEM_LETTERS: usize = 6;
 /// How much of a requirement's words one task must have to speak of it.
 const MIN_SHARE: f64 = 0.4;
 
-pub fn check(trace: &Trace, plan: &Document, is_built: bool, notes: &mut Notes) {
-    let is_ours = plan.basis().is_some();
+pub fn check(trace: &Trace, plans: &[&Document], is_built: bool, notes: &mut Notes) {
+    let is_ours = plans.iter().any(|plan| plan.basis().is_some());
     let mut uncovered = trace.uncovered(is_ours);
     if !is_ours && !uncovered.is_empty() {
-        let done = Done::of(plan, &trace.defined);
+        let done = Done::of(plans, &trace.defined);
         uncovered.retain(|requirement| !done.speaks_of(requirement));
     }
     report(&uncovered, is_built, notes);
@@ -39,9 +39,10 @@ struct Done {
 }
 
 impl Done {
-    fn of(plan: &Document, defined: &[Defined]) -> Self {
+    fn of(plans: &[&Document], defined: &[Defined]) -> Self {
         let mut tasks: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, task) in plan.items.iter().enumerate().filter(|(_, it)| it.done) {
+        let items = plans.iter().flat_map(|plan| &plan.items);
+        for (index, task) in items.enumerate().filter(|(_, it)| it.done) {
             for stem in stems(&task.text()) {
                 tasks.entry(stem).or_default().push(index);
             }

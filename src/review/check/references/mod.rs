@@ -42,9 +42,9 @@ pub fn check(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
             trace.follow(document, block, item, notes);
         }
     }
-    let mut plans = spec.sound().filter(|document| document.role == Role::Tasks);
-    if let Some(plan) = plans.next().filter(|_| spec.is_active()) {
-        coverage::check(&trace, plan, spec.is_built(), notes);
+    let plans = Vec::from_iter(spec.sound().filter(|document| document.role == Role::Tasks));
+    if !plans.is_empty() && spec.is_active() {
+        coverage::check(&trace, &plans, spec.is_built(), notes);
     }
 }
 
