@@ -11,6 +11,7 @@ mod document;
 mod encoding;
 mod error;
 mod git;
+mod id;
 mod interview;
 mod model;
 mod review;

@@ -42,6 +42,7 @@ rules! {
     StaleFact, Warning, "A recorded fact is no longer true of the code";
     MissingPath, Warning, "A cited file has moved or gone";
     StaleDocument, Warning, "The decisions changed after a document was written from them";
+    DeltaMismatch, Warning, "An OpenSpec change does not fit the spec that it changes";
     UnreadableItem, Warning, "A file, item or guard cannot be read";
     UncoveredRequirement, Warning, "No task cites a requirement";
     Placeholder, Warning, "`TBD`, `TODO` or a template's words are left in";

@@ -1,65 +1,19 @@
-//! Requirement ids, and the ways in which a document cites them.
-//!
-//! Ids are compared by value, so `FR-001` is `FR-1` and `[US2]` is `User Story 2`.
+//! The ways in which a document cites ids, and the families that count as ids in it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use regex::Regex;
-
 use super::item::Kind;
-use crate::error::{Error, Result};
+pub use crate::id::Id;
+use crate::id::{self, Written};
 
 /// What joins the two ends of a range.
-const THROUGH: &str = r"^ ?(?:through|thru|to|\.{2,3}|[-–—…~〜]) ?";
-
-const LABEL_END: &str = " ?[:：]? ?(?:[Rr]equirement )?";
+const THROUGH: [&str; 11] = [
+    "through", "thru", "to", "...", "..", "-", "–", "—", "…", "~", "〜",
+];
 
 /// What stands between the ids of a list.
 const LIST_MARKS: [char; 7] = [' ', ',', ';', '/', '&', '+', '、'];
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id {
-    /// `FR`, `FR-AUTH`, or empty for a plain number such as `2.3`.
-    pub family: String,
-    pub numbers: Vec<u32>,
-    suffix: Option<char>,
-}
-
-impl Id {
-    /// `number` is digits joined by dots or dashes, perhaps with a last letter.
-    pub fn new(family: &str, number: &str) -> Self {
-        let digits = number.split(|c: char| !c.is_ascii_digit());
-        Self {
-            family: family.trim_end_matches('-').to_uppercase(),
-            numbers: digits.filter_map(|part| part.parse().ok()).collect(),
-            suffix: number.chars().last().filter(char::is_ascii_lowercase),
-        }
-    }
-
-    /// Whether `other` is this id or a part of it, as `FR-5a` and `FR-5.1` are of `FR-5`.
-    pub fn includes(&self, other: &Self) -> bool {
-        self.family == other.family
-            && other.numbers.starts_with(&self.numbers)
-            && (self.suffix.is_none() || self == other)
-    }
-
-    /// As the end of a range: `2.1 to 4` is short for `2.1 to 2.4`.
-    fn after(mut self, first: &Self) -> Self {
-        let shared = first.numbers.len().saturating_sub(self.numbers.len());
-        self.numbers
-            .splice(..0, first.numbers[..shared].iter().copied());
-        self
-    }
-
-    /// The id that this one is a part of.
-    pub fn whole(&self) -> Option<Self> {
-        let mut whole = self.clone();
-        if whole.suffix.take().is_none() {
-            whole.numbers.pop();
-        }
-        (!whole.numbers.is_empty()).then_some(whole)
-    }
-}
 
 /// An id as it stands in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,102 +36,146 @@ pub struct Opening<'t> {
     pub rest: &'t str,
 }
 
+/// The words that stand before plain numbers which cite requirements, as in `Requirements: 2.3`.
+pub struct Label(Vec<String>);
+
+impl Label {
+    /// Kiro's keyword, and the word in `name`, which is a numbered requirement's.
+    pub fn new(name: Option<&str>) -> Self {
+        let own = name
+            .unwrap_or_default()
+            .trim_end_matches(|c: char| !c.is_alphabetic());
+        let mut words = vec!["Requirement".to_owned(), "requirement".to_owned()];
+        if !own.is_empty() && !words.iter().any(|word| word == own) {
+            words.push(own.to_owned());
+        }
+        Self(words)
+    }
+
+    /// What follows the label with which `text` starts: its word, a plural's ending and a colon.
+    fn strip<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let mut rest = self
+            .0
+            .iter()
+            .find_map(|word| text.strip_prefix(word.as_str()))?;
+        for _ in 0..2 {
+            rest = rest
+                .strip_prefix(|c: char| c.is_ascii_lowercase())
+                .unwrap_or(rest);
+        }
+        let rest = after_space(rest);
+        let rest = after_space(rest.strip_prefix([':', '：']).unwrap_or(rest));
+        let again = ["Requirement ", "requirement "]
+            .iter()
+            .find_map(|word| rest.strip_prefix(word));
+        Some(again.unwrap_or(rest))
+    }
+
+    /// Every label in `text`, in order.
+    fn find_all(&self, text: &str) -> Vec<Range<usize>> {
+        let starts = self
+            .0
+            .iter()
+            .flat_map(|word| text.match_indices(word.as_str()));
+        let labels =
+            starts.filter_map(|(at, _)| Some(at..text.len() - self.strip(&text[at..])?.len()));
+        let mut labels: Vec<_> = labels.collect();
+        labels.sort_by_key(|label| label.start);
+        labels
+    }
+}
+
+/// The families whose ids are read, each with the kind of item that it names.
+#[derive(Clone)]
 pub struct IdSyntax {
-    families: Vec<(String, Kind)>,
-    /// Groups: the family, any letters after it, the number.
-    named: Regex,
-    number: Regex,
-    through: Regex,
-    label: Regex,
+    /// These also count with more words after them, as in `FR-AUTH-1`.
+    listed: Vec<(String, Kind)>,
+    /// Those that one spec was seen to use.
+    own: BTreeMap<String, Kind>,
 }
 
 impl IdSyntax {
-    pub fn new(families: Vec<(String, Kind)>) -> Result<Self> {
-        let names: Vec<_> = families
-            .iter()
-            .map(|(name, _)| regex::escape(name))
-            .collect();
-        let number = r"[0-9]{1,6}(?:[.-][0-9]{1,6}){0,4}[a-z]?(?-u:\b)";
-        let named = format!(
-            r"(?-u:\b)({})(-(?:[A-Z]{{1,12}}-?)?)?({number})",
-            names.join("|")
-        );
-        let compile =
-            |pattern: &str| Regex::new(pattern).map_err(|cause| Error::new(cause.to_string()));
-        Ok(Self {
-            families,
-            named: compile(&named)?,
-            number: compile(&format!("^{number}"))?,
-            through: compile(THROUGH)?,
-            label: compile(&format!("[Rr]equirements?{LABEL_END}"))?,
-        })
+    pub fn new(listed: Vec<(String, Kind)>) -> Self {
+        Self {
+            listed,
+            own: BTreeMap::new(),
+        }
+    }
+
+    /// With these families too. One that holds a listed word, as `AUTH-AC` does, is of its kind.
+    pub fn with(
+        &self,
+        families: impl Iterator<Item = String>,
+        kinds: &BTreeMap<String, Kind>,
+    ) -> Self {
+        let own = families.map(|family| {
+            let kind = family
+                .split(['-', '_'])
+                .find_map(|word| self.kind(word).or(kinds.get(word).copied()));
+            (family, kind.unwrap_or(Kind::Requirement))
+        });
+        Self {
+            listed: self.listed.clone(),
+            own: own.collect(),
+        }
+    }
+
+    fn kind(&self, prefix: &str) -> Option<Kind> {
+        let is_listed = |name: &str| {
+            prefix
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
+        };
+        let listed = self.listed.iter().find(|(name, _)| is_listed(name));
+        let own = || self.own.get(prefix.trim_end_matches(['-', '_'])).copied();
+        listed.map(|(_, kind)| *kind).or_else(own)
     }
 
     /// The id with which `text` starts.
     pub fn opening<'t>(&self, text: &'t str) -> Option<Opening<'t>> {
-        self.family_at(text)?;
-        let found = self
-            .named
-            .captures(head(text))
-            .filter(|found| found.get_match().start() == 0)?;
-        let (written, rest) = text.split_at(found.get_match().end());
-        let (_, kind) = self.families.iter().find(|(name, _)| *name == found[1])?;
+        let written = Written::at_start(text)?;
         Some(Opening {
-            id: id_of(&found),
-            kind: *kind,
-            written,
-            rest,
+            kind: self.kind(written.prefix)?,
+            id: written.id(),
+            written: written.whole,
+            rest: written.rest,
         })
     }
 
     /// The id that `text` starts with in a form that [`Self::opening`] does not take: `FR 2:`.
     pub fn opening_askew(&self, text: &str) -> Option<Id> {
-        self.families.iter().find_map(|(name, _)| {
+        let listed = self.listed.iter().map(|(name, _)| name);
+        // One letter and a number is too common for that.
+        let own = self.own.keys().filter(|name| name.len() > 1);
+        listed.chain(own).find_map(|name| {
             let (start, rest) = text.split_at_checked(name.len())?;
             let rest = start.eq_ignore_ascii_case(name).then_some(rest)?;
             let number = rest.trim_start_matches([' ', '_', '-', '.', '#', '–', '—', '‑']);
-            let digits = self.number.find(head(number))?;
-            let labels = number[digits.end()..].starts_with(':') || !rest.starts_with(' ');
-            labels.then(|| Id::new(name, digits.as_str()))
+            let (digits, after) = id::number(number)?;
+            let labels = after.starts_with(':') || !rest.starts_with(' ');
+            labels.then(|| Id::new(name, digits))
         })
     }
 
-    /// The plain number with which `text` starts, and the rest.
-    pub fn number<'t>(&self, text: &'t str) -> Option<(&'t str, &'t str)> {
-        Some(text.split_at(self.number.find(head(text))?.end()))
-    }
-
-    fn family_at(&self, text: &str) -> Option<&str> {
-        let mut names = self.families.iter().map(|(name, _)| name.as_str());
-        names.find(|name| text.starts_with(name))
-    }
-
-    /// What stands before plain numbers that cite requirements: Kiro's keyword, or the word in
-    /// `name`, which is a numbered requirement's.
-    pub fn label(&self, name: Option<&str>) -> Option<Regex> {
-        let word = name
-            .unwrap_or_default()
-            .trim_end_matches(|c: char| !c.is_alphabetic());
-        if word.is_empty() || word.eq_ignore_ascii_case("requirement") {
-            return Some(self.label.clone());
-        }
-        Regex::new(&format!(
-            "(?:[Rr]equirement|{})[a-z]{{0,2}}{LABEL_END}",
-            regex::escape(word)
-        ))
-        .ok()
-    }
-
     /// The ids in `text`. Plain numbers count only after `label`, the word for a requirement.
-    pub fn mentions(&self, text: &str, label: Option<&Regex>) -> Vec<Mention> {
+    pub fn mentions(&self, text: &str, label: Option<&Label>) -> Vec<Mention> {
         let mut mentions = Vec::new();
-        let mut at = 0;
-        while let Some(found) = self.named.find_at(text, at) {
-            at = self.list(text, found.start()..found.start(), None, &mut mentions);
+        if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+            return mentions;
         }
-        let mut at = 0;
-        while let Some(found) = label.and_then(|label| label.find_at(text, at)) {
-            at = self.list(text, found.range(), label, &mut mentions);
+        let (mut end, mut in_word) = (0, false);
+        for (at, c) in text.char_indices() {
+            let may_start = at >= end && !in_word && c.is_alphanumeric() && !c.is_lowercase();
+            in_word = c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase() || c == '_';
+            if may_start && self.opening(&text[at..]).is_some() {
+                end = self.list(text, at..at, None, &mut mentions);
+            }
+        }
+        let mut end = 0;
+        for found in label.map(|label| label.find_all(text)).unwrap_or_default() {
+            if found.start >= end {
+                end = self.list(text, found, label, &mut mentions);
+            }
         }
         mentions
     }
@@ -187,7 +185,7 @@ impl IdSyntax {
         &self,
         text: &str,
         lead: Range<usize>,
-        label: Option<&Regex>,
+        label: Option<&Label>,
         mentions: &mut Vec<Mention>,
     ) -> usize {
         let (first, start) = (mentions.len(), lead.start);
@@ -219,20 +217,17 @@ impl IdSyntax {
                 cited: false,
                 labelled: false,
             });
-            let through = self.through.find(&text[end..]);
+            let through = THROUGH
+                .iter()
+                .find_map(|word| after_space(&text[end..]).strip_prefix(word));
             ends_range = through.is_some();
-            let mut rest = match through {
-                Some(through) => &text[end + through.end()..],
+            let rest = match through {
+                Some(rest) => after_space(rest),
                 None => text[end..]
                     .trim_start_matches(LIST_MARKS)
                     .trim_start_matches("and "),
             };
-            if let Some(again) = label
-                .and_then(|label| label.find(head(rest)))
-                .filter(|again| again.start() == 0)
-            {
-                rest = &rest[again.end()..];
-            }
+            let rest = label.and_then(|label| label.strip(rest)).unwrap_or(rest);
             next = text.len() - rest.len();
         }
         let (cited, labelled) = standing(&text[..lead.start], &text[lead], &text[end..]);
@@ -243,23 +238,16 @@ impl IdSyntax {
     }
 
     fn id_at<'t>(&self, text: &'t str, family: Option<&str>, named: bool) -> Option<(Id, &'t str)> {
-        let text = head(text);
         if let Some(opening) = self.opening(text).filter(|_| named) {
             return Some((opening.id, opening.written));
         }
-        let number = self.number.find(text)?.as_str();
+        let (number, _) = id::number(text)?;
         Some((Id::new(family?, number), number))
     }
 }
 
-/// Enough of `text` to hold one id or label, so that a failed search does not read all of it.
-fn head(text: &str) -> &str {
-    &text[..text.floor_char_boundary(80)]
-}
-
-fn id_of(found: &regex::Captures) -> Id {
-    let letters = found.get(2).map_or("", |letters| letters.as_str());
-    Id::new(&format!("{}{letters}", &found[1]), &found[3])
+fn after_space(text: &str) -> &str {
+    text.strip_prefix(' ').unwrap_or(text)
 }
 
 /// Whether a list of ids is cited, and whether it has a label. Told by punctuation alone, so that
@@ -284,8 +272,8 @@ impl Mention {
     pub fn as_range(&self) -> Option<(Id, Id)> {
         let (first, last) = self.written.rsplit_once('-')?;
         let start = first
-            .rfind(|c: char| !c.is_ascii_digit() && c != '.')
-            .map_or(0, |at| at + 1);
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+            .len();
         let first = Id::new(&self.id.family, &first[start..]);
         let last = Id::new(&self.id.family, last).after(&first);
         (!first.numbers.is_empty()).then_some((first, last))
@@ -298,8 +286,8 @@ mod tests {
 
     fn mentions(text: &str) -> String {
         let families = ["FR", "NFR", "AC", "US"].map(|name| (name.to_owned(), Kind::Requirement));
-        let syntax = IdSyntax::new(families.into()).unwrap();
-        let found = syntax.mentions(text, syntax.label(None).as_ref());
+        let syntax = IdSyntax::new(families.into());
+        let found = syntax.mentions(text, Some(&Label::new(None)));
         let show = |m: &Mention| {
             let numbers: Vec<_> = m.id.numbers.iter().map(u32::to_string).collect();
             let (range, cited) = (

@@ -24,6 +24,7 @@ pub enum Kind {
     OpenQuestion,
     #[strum(to_string = "out of scope")]
     OutOfScope,
+    Place,
     Fact,
     Story,
     Requirement,

@@ -3,6 +3,7 @@
 //! `read` turns every format into the items of `item`. `check` and `diff` work on those alone.
 
 pub mod check;
+mod delta;
 pub mod diff;
 mod glob;
 mod id;

@@ -1,4 +1,4 @@
-//! The word lists of `templates/words/review.toml`, ready to match.
+//! The word lists of `templates/words/review.toml` and `ids.toml`, ready to match.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,6 +14,16 @@ use crate::templates::Templates;
 pub struct Vocabulary {
     pub ids: IdSyntax,
     pub words: Words,
+    pub id_words: IdWords,
+}
+
+#[derive(Deserialize)]
+pub struct IdWords {
+    pub not_ids: Vec<String>,
+    cross_cutting: Vec<String>,
+    pub asides: Phrases,
+    pub task_words: Vec<String>,
+    kinds: BTreeMap<String, Kind>,
 }
 
 #[derive(Deserialize)]
@@ -65,10 +75,18 @@ impl Vocabulary {
     pub fn load(templates: &Templates) -> Result<Self> {
         let mut words: Words = templates.file("words/review.toml")?.parse()?;
         let families = std::mem::take(&mut words.families).into_iter().collect();
+        let mut id_words: IdWords = templates.file("words/ids.toml")?.parse()?;
+        words.cross_cutting.append(&mut id_words.cross_cutting);
         Ok(Self {
-            ids: IdSyntax::new(families)?,
+            ids: IdSyntax::new(families),
             words,
+            id_words,
         })
+    }
+
+    /// The listed families, and these that one spec uses.
+    pub fn with_families(&self, families: impl Iterator<Item = String>) -> IdSyntax {
+        self.ids.with(families, &self.id_words.kinds)
     }
 }
 

@@ -20,6 +20,7 @@ mod interview;
 mod manual;
 mod model;
 mod paths;
+mod reading;
 mod readme;
 mod robust;
 mod sandbox;

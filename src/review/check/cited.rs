@@ -165,8 +165,10 @@ fn in_text<'s>(
         .path
         .rsplit_once('/')
         .map_or("", |(folder, _)| folder);
+    let is_place = item.kind == Kind::Place;
+    let is_ours = is_ours || is_place;
     let is_listed = is_ours
-        && document.role == Role::Design
+        && (document.role == Role::Design || is_place)
         && matches!(block.shape, Shape::Item(_) | Shape::Row);
     let mut cited = Vec::new();
     let mut cite = |text: &'s str, base: &str, is_listed: bool| {

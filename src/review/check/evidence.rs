@@ -145,7 +145,10 @@ impl Index {
                 self.scan(&version, listed.collect::<Result<Vec<_>>>()?.concat())
             }
         };
-        repo.remember(&name, &[&reader, &state, commit.as_str(), &index].join("\n"));
+        repo.remember(
+            &name,
+            &[&reader, &state, commit.as_str(), &index].join("\n"),
+        );
         Ok(index)
     }
 }

@@ -4,6 +4,7 @@
 //! for facts, is only noted meanwhile and then done once for all of them.
 
 mod cited;
+mod deltas;
 mod drift;
 mod edits;
 mod evidence;
@@ -189,6 +190,9 @@ fn examine(context: &Context, home: &Home, interest: scope::Interest) -> Result<
     if interest.whole {
         lint(&spec, context.vocabulary()?, &mut notes);
     }
+    if interest.whole && spec.is_active() {
+        deltas::check(context, &spec, &mut notes)?;
+    }
     if spec.is_active() {
         outcome.drift = Some(drift::Suspects::of(context, &spec, interest.whole)?);
     }
@@ -197,8 +201,13 @@ fn examine(context: &Context, home: &Home, interest: scope::Interest) -> Result<
 
 fn lint(spec: &Spec, vocabulary: &Vocabulary, notes: &mut Notes) {
     structure::duplicates(spec, notes);
+    let before = notes.0.len();
     references::check(spec, vocabulary, notes);
+    let is_said = notes.0[before..]
+        .iter()
+        .any(|it| it.rule == Rule::UnreadableItem);
     if spec.is_active() {
+        structure::emptiness(spec, is_said, notes);
         structure::currency(spec, notes);
         wording::check(spec, &vocabulary.words, notes);
     }

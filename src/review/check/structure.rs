@@ -7,8 +7,14 @@ use strum::VariantNames;
 use super::{Finding, Notes, Place, Rule};
 use crate::document::{Guard, Stage};
 use crate::error::{Error, nearest};
+use crate::review::delta;
 use crate::review::glob::PathSet;
+use crate::review::item::Kind;
 use crate::review::read::{Document, SILENCE, Spec};
+use crate::workspace::home::{Format, Role};
+
+/// A file with no more than a title, such as `# Tasks`, holds nothing that could have been missed.
+const MAX_STUB_BYTES: usize = "# Requirements".len();
 
 /// `conflict-marker` and `unreadable-item`.
 pub fn legibility(spec: &Spec, notes: &mut Notes) {
@@ -78,6 +84,47 @@ pub fn legibility(spec: &Spec, notes: &mut Notes) {
                 ),
             }
         }
+    }
+}
+
+/// `unreadable-item` for a document that should have items and has none, so nothing in it is checked.
+/// `is_said` tells that a citation which could not be looked up has said so of the requirements.
+pub fn emptiness(spec: &Spec, is_said: bool, notes: &mut Notes) {
+    let has_items = |document: &Document| {
+        document.items.iter().any(|item| item.kind != Kind::Text)
+            || !document.unread.is_empty()
+            || !delta::renames(document).0.is_empty()
+            || document.basis().is_some()
+    };
+    let is_stub = |document: &Document| document.source.trim().len() <= MAX_STUB_BYTES;
+    for document in spec.sound().filter(|it| !has_items(it) && !is_stub(it)) {
+        let (what, form) = match (document.role, spec.home.format) {
+            (Role::Requirements, _) if is_said => continue,
+            (Role::Tasks, _) => ("task", "`- [ ] 1.1 TEXT`"),
+            (Role::Requirements, Format::Kiro) => ("requirement", "`### Requirement 1`"),
+            (Role::Requirements, format) if format.is_openspec() => {
+                ("requirement", "`### Requirement: NAME`")
+            }
+            (Role::Requirements, _) => ("requirement", "`- **FR-1**: TEXT`"),
+            _ => continue,
+        };
+        // One file of several may be an overview. Each delta stands for itself.
+        let mut others = spec.sound().filter(|other| other.role == document.role);
+        if spec.home.changed_by(&document.path).is_none() && others.any(has_items) {
+            continue;
+        }
+        let message = format!("no {what} could be read in this document, so none was checked");
+        let line = document.blocks.first().map_or(1, |block| block.line);
+        let hint = format!("Write each {what} as {form}.");
+        notes.add(
+            document,
+            Finding::new(
+                Rule::UnreadableItem,
+                Place::at(document, line),
+                message,
+                hint,
+            ),
+        );
     }
 }
 

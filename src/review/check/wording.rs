@@ -4,15 +4,19 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Finding, Notes, Place, Rule};
+use crate::document::Comment;
 use crate::review::home::Role;
 use crate::review::item::{Item, Kind};
-use crate::review::read::{Block, Document, Shape, Spec};
+use crate::review::read::{Block, Document, SILENCE, Shape, Spec};
 use crate::review::vocabulary::{Placeholder, Vague, Words, prose};
 
 pub fn check(spec: &Spec, words: &Words, notes: &mut Notes) {
     // Once the work is done, better wording would change nothing.
     let is_built = spec.is_built();
     for document in spec.sound().filter(|document| document.role != Role::Notes) {
+        if spec.home.format.is_openspec() {
+            unfilled(document, notes);
+        }
         for (block, item) in document.prose() {
             let text = prose(&block.text);
             // The rest of a progress file is another tool's log.
@@ -51,7 +55,9 @@ fn placeholder(
     let mut found = words
         .markers
         .find(text)
-        .filter(|at| is_marker(text, at, words))
+        .filter(|at| {
+            is_marker(text, at, words) && !titles_a_list(document, block, &text[at.clone()], words)
+        })
         .chain(words.phrases.find(text).filter(|at| !is_link(at)));
     if let Some(found) = found.next().map(|at| &text[at]) {
         let message = format!("`{found}` is still to be filled in");
@@ -61,6 +67,69 @@ fn placeholder(
             Finding::new(
                 Rule::Placeholder,
                 Place::of(document, block, found),
+                message,
+                hint,
+            ),
+        );
+    }
+}
+
+/// `## TODO` above a list names what follows, and `## TBD` says that it is missing.
+fn titles_a_list(document: &Document, block: &Block, marker: &str, words: &Placeholder) -> bool {
+    let is_title = match block.shape {
+        Shape::Heading(_) => !block.text.contains(&format!("{marker}: ")),
+        shape => shape == Shape::Paragraph && block.text.trim_end_matches(':') == marker,
+    };
+    let next = document
+        .blocks
+        .partition_point(|other| other.line <= block.line);
+    let has_content =
+        document
+            .blocks
+            .get(next)
+            .is_some_and(|next| match (block.shape, next.shape) {
+                (Shape::Heading(own), Shape::Heading(other)) => other > own,
+                (Shape::Heading(_), _) => true,
+                (_, shape) => matches!(shape, Shape::Item(_)),
+            });
+    is_title && has_content && !words.values.iter().any(|value| value == marker)
+}
+
+/// OpenSpec's templates mark each gap with a comment, as in `### Requirement: <!-- name -->`.
+fn unfilled(document: &Document, notes: &mut Notes) {
+    let mut gaps = Vec::new();
+    for (index, block) in document.blocks.iter().enumerate() {
+        let is_prompt = |comment: &Comment| !comment.has("spec") && !comment.has(SILENCE);
+        if !block.comments.iter().any(is_prompt) {
+            continue;
+        }
+        let heading = |at: Option<usize>| match document.blocks.get(at?)?.shape {
+            Shape::Heading(level) => Some(level),
+            _ => None,
+        };
+        let is_gap = match block.checkbox().1 {
+            // A comment on a line of its own is a gap if its section has nothing else.
+            "" if block.shape == Shape::Other => heading(index.checked_sub(1)).is_some_and(|own| {
+                index + 1 == document.blocks.len()
+                    || heading(Some(index + 1)).is_some_and(|next| next <= own)
+            }),
+            "WHEN" | "THEN" | "Requirement:" | "Scenario:" => true,
+            text => !text.contains(char::is_alphabetic),
+        };
+        gaps.extend(is_gap.then_some(block));
+    }
+    // One section with a comment alone may be saying why it is empty.
+    if matches!(gaps[..], [only] if only.shape == Shape::Other) {
+        return;
+    }
+    for block in gaps {
+        let message = "the template's comment is still to be filled in";
+        let hint = "Write what belongs here, or delete it.";
+        notes.add(
+            document,
+            Finding::new(
+                Rule::Placeholder,
+                Place::at(document, block.line),
                 message,
                 hint,
             ),

@@ -1,14 +1,15 @@
 //! The changes between two versions of one file.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::Change;
 use super::concern::{self, Concern};
 use super::pair::{Entry, body, pairs};
+use super::{Change, deltas};
 use crate::codebase::redact;
 use crate::document::Status;
 use crate::error::Error;
-use crate::review::home::Home;
+use crate::review::home::{Home, Role};
 use crate::review::item::{Item, Kind, Scope};
 use crate::review::read::Document;
 use crate::review::version::Version;
@@ -73,10 +74,25 @@ impl Side {
     }
 }
 
-pub fn files(old: Option<Side>, new: Option<Side>, warnings: &mut Vec<String>) -> Vec<Change> {
+/// `base` is the spec that the file changes, if it is an OpenSpec delta.
+pub fn files(
+    old: Option<Side>,
+    mut new: Option<Side>,
+    base: Option<&Document>,
+    warnings: &mut Vec<String>,
+) -> Vec<Change> {
+    let mut changes = Vec::new();
+    if let Some(Side {
+        name,
+        content: Content::Items(delta),
+        ..
+    }) = &mut new
+        && delta.role == Role::Requirements
+    {
+        changes = deltas::take_renames(old.as_ref().and_then(Side::document), delta, name);
+    }
     let (old, new) = (old.as_ref(), new.as_ref());
     let name = new.or(old).map_or("", |side| &side.name);
-    let mut changes = Vec::new();
     if let Some(was) = old.filter(|old| old.name != name) {
         changes.push(Change::renamed(Kind::Text, name, &was.name, name, name));
     }
@@ -96,8 +112,13 @@ pub fn files(old: Option<Side>, new: Option<Side>, warnings: &mut Vec<String>) -
         let documents = [old, new].map(|side| side.and_then(Side::document));
         changes.extend(status(documents, name));
         let fenced = documents[0].is_some_and(|old| old.items.iter().any(concern::is_fence));
+        let [mut old_items, new_items] =
+            documents.map(|it| Cow::from(it.map_or(&[][..], |it| &it.items)));
+        if let (Some(delta), Some(base)) = (documents[1], base) {
+            deltas::add_replaced(old_items.to_mut(), delta, base);
+        }
         let mut comparison = Comparison {
-            below: documents.map(scoped_items),
+            below: [scoped_items(&old_items), scoped_items(&new_items)],
             name,
             fenced,
             changes: &mut changes,
@@ -169,12 +190,9 @@ fn status(documents: [Option<&Document>; 2], place: &str) -> Option<Change> {
 /// The items whose names count only within one parent, by that parent, and the rest under `None`.
 type Below<'d> = HashMap<Option<usize>, Vec<Entry<'d>>>;
 
-fn scoped_items(document: Option<&Document>) -> Below<'_> {
+fn scoped_items(items: &[Item]) -> Below<'_> {
     let mut below = Below::new();
-    for (index, item) in document
-        .iter()
-        .flat_map(|document| document.items.iter().enumerate())
-    {
+    for (index, item) in items.iter().enumerate() {
         let parent = item.parent.filter(|_| item.scope == Scope::Parent);
         if item.kind != Kind::Text || !(item.name.is_empty() && item.parts.is_empty()) {
             below.entry(parent).or_default().push((index, item));

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use super::{Change, Verb};
 use crate::document::Guard;
 use crate::git;
+use crate::review::delta::Part;
 use crate::review::glob::PathSet;
-use crate::review::item::{Item, Kind, Scope};
-use crate::review::read::{REMOVED, SILENCED};
+use crate::review::item::{Item, Kind};
+use crate::review::read::SILENCED;
 
 /// The weightiest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -43,7 +44,7 @@ pub enum Concern {
 pub fn of(old: Option<&Item>, new: Option<&Item>, fenced: bool) -> Option<Concern> {
     let item = new.or(old)?;
     let widens = fenced && is_fence(item);
-    let is_removal = matches!(&item.scope, Scope::Part(part) if part == REMOVED);
+    let is_removal = Part::of(item) == Some(Part::Removed);
     let asks = |item: Option<&Item>| item.is_some_and(|item| item.asks);
     Some(match (item.kind, old, new) {
         (Kind::Goal, Some(_), _) => Concern::GoalChanged,

@@ -5,6 +5,7 @@
 
 mod compare;
 mod concern;
+mod deltas;
 mod pair;
 mod sides;
 mod words;
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use super::delta;
 use super::home::Home;
 pub use super::item::Kind;
 use super::version::Version;
@@ -131,7 +133,11 @@ pub fn diff(project: &Project, repo: &Repo, sides: Sides) -> Result<Diff> {
                 let path = paths[at]?;
                 Some(Side::read(&versions[at], &homes[at], path, &vocabulary))
             });
-            changes.extend(compare::files(old, new, &mut diff.warnings));
+            let base = paths[1].and_then(|path| {
+                let mut versions = versions.iter();
+                versions.find_map(|version| delta::base(version, &homes[1], path, &vocabulary))
+            });
+            changes.extend(compare::files(old, new, base.as_ref(), &mut diff.warnings));
         }
         changes.sort_by_key(|change| match change.kind {
             kind if kind.is_promise() => Kind::Story,

@@ -64,9 +64,9 @@ pub fn body(item: &Item) -> Vec<&str> {
     parts
 }
 
-/// Two facts or guards with the same value are still about different things.
+/// Two facts, guards or places with the same value are still about different things.
 fn may_be_renamed(item: &Item) -> bool {
-    !matches!(item.kind, Kind::Fact | Kind::Guard)
+    !matches!(item.kind, Kind::Fact | Kind::Guard | Kind::Place)
 }
 
 struct Pairing<'d> {

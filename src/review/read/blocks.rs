@@ -35,27 +35,50 @@ pub struct Block {
     pub first: usize,
     /// The item that it is part of.
     pub owner: usize,
+    /// It stands in a section that only speaks of items, such as a list of risks or questions.
+    pub aside: bool,
 }
 
 impl Block {
     /// Whether its box is ticked, if it has one, and the text after the box.
     pub fn checkbox(&self) -> (Option<bool>, &str) {
-        match (self.shape, self.text.as_bytes()) {
-            // Kiro marks a task under way with `[-]`, and an optional one with a star.
-            (
-                Shape::Item(_),
-                [
-                    b'[',
-                    mark @ (b' ' | b'x' | b'X' | b'-' | b'~' | b'/'),
-                    b']',
-                    ..,
-                ],
-            ) => (
-                Some(mark.eq_ignore_ascii_case(&b'x')),
-                self.text[3..].trim_start_matches(['*', ' ']),
-            ),
-            _ => (None, &self.text),
+        match split_box(&self.text).filter(|_| matches!(self.shape, Shape::Item(_))) {
+            // Kiro marks an optional task with a star.
+            Some((mark, rest)) => (Some(mark == 'x'), rest.trim_start_matches(['*', ' '])),
+            None => (None, &self.text),
         }
+    }
+
+    pub fn first_line<'s>(&self, source: &'s str) -> &'s str {
+        source[self.span.clone()].lines().next().unwrap_or_default()
+    }
+}
+
+/// The mark in the box with which `text` starts, and the rest. Any tick is given as `x`. Tools
+/// take `[]`, `[ x]` and any sign, such as Kiro's `[-]` for a task under way.
+pub fn split_box(text: &str) -> Option<(char, &str)> {
+    let inside = text.strip_prefix('[')?;
+    let end = inside.bytes().take(8).position(|byte| byte == b']')?;
+    let (mut marks, rest) = (inside[..end].trim().chars(), &inside[end + 1..]);
+    let mark = match (marks.next(), marks.next()) {
+        _ if rest.starts_with('(') => return None,
+        (None, _) => ' ',
+        (Some('x' | 'X' | '✓' | '✔' | '✅'), None) => 'x',
+        (Some(sign), None) if sign.is_ascii_punctuation() => sign,
+        _ => return None,
+    };
+    Some((mark, rest))
+}
+
+/// Marks the blocks below each heading that `is_aside` takes. The title never counts.
+pub fn mark_asides(blocks: &mut [Block], is_aside: impl Fn(&str) -> bool) {
+    let mut open = None;
+    for block in blocks {
+        if let Shape::Heading(level) = block.shape {
+            open = open.filter(|open| *open < level);
+            open = open.or((level > 1 && is_aside(&block.text)).then_some(level));
+        }
+        block.aside = open.is_some();
     }
 }
 
@@ -139,6 +162,7 @@ impl Flattener<'_> {
             parent,
             first,
             owner: 0,
+            aside: false,
         };
         if shape == Shape::Code {
             open.text = block

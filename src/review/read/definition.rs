@@ -3,10 +3,11 @@
 //! Ids are told by their shape. The only words are the formats' own keywords.
 
 use super::blocks::{Block, Shape};
+use crate::id::{self, Written};
+use crate::review::delta::{self, Part};
 use crate::review::home::{Format, Role};
-use crate::review::id::Id;
+use crate::review::id::{Id, IdSyntax};
 use crate::review::item::Kind;
-use crate::review::vocabulary::Vocabulary;
 
 /// What may stand between an id and its text.
 const SEPARATORS: [char; 7] = [':', '：', '|', '-', '–', '—', '.'];
@@ -20,27 +21,53 @@ pub struct Definition {
     pub text: String,
     /// The name is set off from the text, so this is not a sentence that happens to start with it.
     pub marked: bool,
+    pub style: Style,
+}
+
+/// How an id is set off from its text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    bold: bool,
+    /// A colon or a dash follows at once.
+    separated: bool,
+    /// The bold goes on into a remark, as in `**FR-2 exception**`.
+    pub qualified: bool,
 }
 
 pub struct Grammar<'a> {
-    pub vocabulary: &'a Vocabulary,
+    pub ids: &'a IdSyntax,
     pub format: Format,
     pub role: Role,
 }
 
 impl Grammar<'_> {
-    /// `source` starts with the block's first line.
-    pub fn definition(&self, block: &Block, source: &str) -> Option<Definition> {
-        match (self.role, block.shape) {
-            (Role::Tasks, Shape::Item(_)) => self.task(block),
-            (Role::Requirements, Shape::Heading(_)) => self
-                .titled(&block.text)
-                .or_else(|| self.identified(block, source)),
-            (Role::Requirements, Shape::Paragraph | Shape::Item(_) | Shape::Row) => {
-                self.identified(block, source)
+    /// For each block of a requirements document, the item that it starts.
+    pub fn requirements(&self, blocks: &[Block], source: &str) -> Vec<Option<Definition>> {
+        let mut part = None;
+        let definition = |block: &Block| {
+            let line = block.first_line(source);
+            match block.shape {
+                Shape::Heading(level) => {
+                    part = if level <= 2 {
+                        Part::opened_by(&block.text)
+                    } else {
+                        part
+                    };
+                    self.titled(&block.text)
+                        .or_else(|| self.identified(block, line))
+                }
+                // A mistyped heading or list item is reported, and not guessed at.
+                Shape::Paragraph if block.text.starts_with(['#', '-', '+', '•']) => None,
+                // OpenSpec also takes a removal as a list of quoted headings.
+                Shape::Item(_) if part == Some(Part::Removed) => {
+                    let name = delta::requirement_name(line.trim_start().get(1..)?)?;
+                    Some(Definition::new(Kind::Requirement, name, None, ""))
+                }
+                Shape::Paragraph | Shape::Item(_) | Shape::Row => self.identified(block, line),
+                Shape::Code | Shape::Other => None,
             }
-            _ => None,
-        }
+        };
+        blocks.iter().map(definition).collect()
     }
 
     /// `Requirement: Export`, `Scenario: Empty cart`, `Requirement 2` and `User Story 1 - Title`.
@@ -57,12 +84,12 @@ impl Grammar<'_> {
             }
         }
         let (label, rest) = heading.split_at(heading.find(|c: char| c.is_ascii_digit())?);
-        let (number, rest) = self.vocabulary.ids.number(rest)?;
+        let (number, rest) = id::number(rest)?;
         let word = label.trim_end();
         // Both keywords get translated. Spec Kit's heading can still be told by its priority.
         let is_words = !word.is_empty()
             && word.chars().all(|c| c.is_alphabetic() || c == ' ')
-            && self.vocabulary.ids.opening(heading).is_none();
+            && self.ids.opening(heading).is_none();
         let has_priority = || {
             let level = rest
                 .rsplit_once('P')
@@ -87,15 +114,12 @@ impl Grammar<'_> {
 
     /// `FR-1: text` as a heading, list item, paragraph or table row, and Kiro's `2.3 text`.
     fn identified(&self, block: &Block, source: &str) -> Option<Definition> {
-        let ids = &self.vocabulary.ids;
-        let (ticked, text) = block.checkbox();
-        let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '~' && c != '(');
+        let (ids, text) = (self.ids, opening_text(block));
         let Some(opening) = ids.opening(text) else {
             let numbered = self.format == Format::Kiro
                 && matches!(block.shape, Shape::Paragraph | Shape::Item(None));
-            let (number, rest) = ids
-                .number(text)
-                .filter(|(number, _)| numbered && number.contains('.'))?;
+            let (number, rest) =
+                id::number(text).filter(|(number, _)| numbered && number.contains('.'))?;
             let found = Definition::new(Kind::Criterion, number, Some(Id::new("", number)), rest);
             return Some(Definition {
                 marked: false,
@@ -109,54 +133,45 @@ impl Grammar<'_> {
         if is_bare || ids.opening(next).is_some() {
             return None;
         }
-        let is_bold = source
-            .split(opening.written)
-            .next()
-            .is_some_and(|before| before.ends_with("**") || before.ends_with("__"));
         let mut found = Definition::new(opening.kind, opening.written, Some(opening.id), rest);
-        found.marked = is_bold
-            || rest.is_empty()
-            || rest.starts_with(SEPARATORS)
-            || rest.starts_with(['(', '[']);
-        if ticked == Some(true) {
+        found.marked = Written::at_start(text).is_some_and(|it| is_set_off(&it, source));
+        let bold = is_bold(opening.written, source);
+        let after = source
+            .split_once(opening.written)
+            .map_or("", |(_, after)| after);
+        found.style = Style {
+            bold,
+            separated: rest.starts_with(SEPARATORS),
+            qualified: bold
+                && after
+                    .trim_start_matches([' ', '('])
+                    .starts_with(char::is_lowercase),
+        };
+        if block.checkbox().0 == Some(true) {
             found.text.insert_str(0, "[x] ");
         }
         Some(found)
     }
+}
 
-    /// `[ ] 1.1 text`, `[x] 2. text`, `[ ] T012 text`, or a box with no id.
-    fn task(&self, block: &Block) -> Option<Definition> {
-        let (ticked, text) = block.checkbox();
-        let token = text.split([' ', ':', '：']).next().unwrap_or_default();
-        let name = token.trim_end_matches('.').trim_matches(['[', ']']);
-        let prefixes = self.vocabulary.words.task_prefixes.iter();
-        let is_number = |text: &str| {
-            let number = self.vocabulary.ids.number(text);
-            number.is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with('-'))
-        };
-        let is_id = (token.contains('.') && is_number(name))
-            || prefixes
-                .filter_map(|prefix| name.strip_prefix(prefix.as_str()))
-                .any(is_number);
-        let (name, rest) = if is_id {
-            (name, &text[token.len()..])
-        } else {
-            ("", text)
-        };
-        let mut found = Definition::new(Kind::Task, name, None, rest);
-        let mark = if ticked? {
-            "[x]"
-        } else {
-            &block.text[.."[ ]".len()]
-        };
-        let optional = if block.text["[ ]".len()..].starts_with('*') {
-            "*"
-        } else {
-            ""
-        };
-        found.text = format!("{mark}{optional} {}", found.text);
-        Some(found)
-    }
+/// A block's text from where its id would stand.
+pub fn opening_text(block: &Block) -> &str {
+    let (_, text) = block.checkbox();
+    text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '~' && c != '(')
+}
+
+/// Whether an id is set off from its text. `source` is the line that it opens.
+pub fn is_set_off(id: &Written, source: &str) -> bool {
+    let rest = id.rest.trim_start_matches([']', '`']).trim_start();
+    is_bold(id.whole, source)
+        || rest.is_empty()
+        || rest.starts_with(SEPARATORS)
+        || rest.starts_with(['(', '['])
+}
+
+fn is_bold(words: &str, source: &str) -> bool {
+    let before = source.split(words).next();
+    before.is_some_and(|before| before.ends_with("**") || before.ends_with("__"))
 }
 
 impl Definition {
@@ -171,6 +186,7 @@ impl Definition {
             id,
             text: separated.unwrap_or(rest).trim().to_owned(),
             marked: true,
+            style: Style::default(),
         }
     }
 }

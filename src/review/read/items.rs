@@ -3,12 +3,9 @@
 
 use super::blocks::{Block, Shape};
 use super::definition::{Definition, after};
+use crate::review::delta::Part;
 use crate::review::id::Id;
 use crate::review::item::{Item, Kind, Scope};
-
-/// The parts of an OpenSpec change, as in `## REMOVED Requirements`.
-pub const REMOVED: &str = "REMOVED";
-const DELTAS: [&str; 4] = ["ADDED", "MODIFIED", REMOVED, "RENAMED"];
 
 /// `starts` gives the item that a block starts, if any.
 pub fn items(
@@ -72,17 +69,15 @@ impl Reader {
         let around = self.current();
         let owner = match started {
             Some(item) => self.start(item, around),
-            None if self.items[around].kind.is_promise() => self.extend(around, block),
+            None if self.items[around].kind.is_promise()
+                || self.items[around].kind == Kind::Task =>
+            {
+                self.extend(around, block)
+            }
             None => {
                 if level <= 2 {
-                    let is_part = |part: &&str| {
-                        after(part, &block.text)
-                            .is_some_and(|rest| rest.eq_ignore_ascii_case("requirements"))
-                    };
-                    self.part = DELTAS
-                        .into_iter()
-                        .find(is_part)
-                        .map_or(Scope::Document, |part| Scope::Part(part.to_owned()));
+                    self.part = Part::opened_by(&block.text)
+                        .map_or(Scope::Document, |part| Scope::Part(part.to_string()));
                 }
                 self.items
                     .push(Item::new(Kind::Text, &block.text, block.line));

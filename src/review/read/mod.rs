@@ -3,11 +3,13 @@
 
 mod blocks;
 mod definition;
+mod families;
 mod items;
 mod progress;
 mod questions;
 mod repeats;
 mod silence;
+mod tasks;
 mod unread;
 
 use std::cell::OnceCell;
@@ -18,9 +20,9 @@ use super::version::Version;
 use super::vocabulary::Vocabulary;
 use crate::document::{self, Progress, Status};
 use crate::error::{Error, Result};
+use crate::id::Written;
 pub use blocks::{Block, Shape};
 use definition::Grammar;
-pub use items::REMOVED;
 use questions::Question;
 use repeats::Repeat;
 pub use silence::{SILENCE, SILENCED, Silences};
@@ -46,8 +48,8 @@ pub struct Document {
 impl Document {
     pub fn read(home: &Home, path: &str, source: String, vocabulary: &Vocabulary) -> Result<Self> {
         let role = home.role(path).unwrap_or(Role::Notes);
-        let grammar = Grammar {
-            vocabulary,
+        let mut grammar = Grammar {
+            ids: &vocabulary.ids,
             format: home.format,
             role,
         };
@@ -63,21 +65,28 @@ impl Document {
                 None
             }
         };
-        let lines = |block: &Block| &source[block.span.clone()];
-        let (mut definitions, mut unread) = (Vec::new(), Vec::new());
-        for block in &blocks {
-            let found = grammar.definition(block, lines(block).lines().next().unwrap_or_default());
-            let is_mistyped =
-                block.shape == Shape::Paragraph && block.text.starts_with(['#', '-', '+', '•']);
-            let found = found.filter(|_| !is_mistyped);
-            unread.extend(
-                found
-                    .is_none()
-                    .then(|| grammar.unread(block, lines(block)))
-                    .flatten(),
-            );
-            definitions.push(found);
+        if matches!(role, Role::Requirements | Role::Tasks) {
+            // `Story 2: Take notes` is no section of notes.
+            blocks::mark_asides(&mut blocks, |heading| {
+                vocabulary.id_words.asides.is_in(heading)
+                    && grammar.titled(heading).is_none()
+                    && Written::at_start(heading).is_none()
+            });
         }
+        let own_ids = (role == Role::Requirements && !home.format.is_openspec())
+            .then(|| families::of_requirements(&blocks, &source, vocabulary));
+        grammar.ids = own_ids.as_ref().unwrap_or(grammar.ids);
+        let mut definitions = match role {
+            Role::Requirements => grammar.requirements(&blocks, &source),
+            Role::Tasks => tasks::find(&blocks, vocabulary),
+            _ => vec![None; blocks.len()],
+        };
+        let unread = (blocks.iter().zip(&definitions))
+            .filter(|(_, found)| {
+                found.is_none() && matches!(role, Role::Requirements | Role::Tasks)
+            })
+            .filter_map(|(block, _)| grammar.unread(block, &source[block.span.clone()]))
+            .collect();
         let repeats = repeats::settle(&blocks, &mut definitions);
         let mut recorded = progress.as_ref().map(progress::Starts::of);
         if let Some(recorded) = &recorded {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::blocks::{Block, Shape};
-use crate::document::{Decision, Entry, FactLine, Guard, Origin, Progress, StageRecord};
+use crate::document::{Decision, Entry, FactLine, Guard, Origin, Place, Progress, StageRecord};
 use crate::review::item::{Item, Kind, Scope};
 
 /// An item's text is taken from its block, which unlike the record keeps the targets of links.
@@ -61,6 +61,12 @@ impl Starts {
         let value = match item.kind {
             Kind::Guard => Guard::parse(&block.text).map_or(block.text.clone(), canonical),
             Kind::Fact => values(FactLine::parse(&block.text)),
+            Kind::Place => {
+                let rest = block.text.trim_start_matches('`').strip_prefix(&item.name);
+                rest.unwrap_or(&block.text)
+                    .trim_start_matches(['`', ':', ' '])
+                    .to_owned()
+            }
             _ if item.name.is_empty() => block.text.clone(),
             _ => {
                 let answer = block.text.strip_prefix(&item.name).map(str::trim_start);
@@ -87,9 +93,14 @@ fn stage(record: &StageRecord) -> impl Iterator<Item = Item> {
         let name = Guard::parse(&entry.text).map_or("", |guard| guard.name());
         Item::new(Kind::Guard, name, entry.line.0)
     });
+    let places = record.places.iter().map(|entry| {
+        let path = Place::parse(&entry.text).map(|place| place.path);
+        Item::new(Kind::Place, path.unwrap_or_default(), entry.line.0)
+    });
     let unnamed = |kind| move |entry: &Entry| Item::new(kind, "", entry.line.0);
     (record.decisions.iter().map(decision))
         .chain(approach)
+        .chain(places)
         .chain(facts)
         .chain(guards)
         .chain(record.out_of_scope.iter().map(unnamed(Kind::OutOfScope)))

@@ -26,43 +26,73 @@ struct Key {
     within: usize,
 }
 
+/// The ids that open the items of one list or the rows of one table.
+#[derive(Default)]
+struct List {
+    ids: usize,
+    from_other_chapters: usize,
+    /// One of them is defined here.
+    defines: bool,
+}
+
+/// Whether the block asks about an id, or stands among notes.
+fn is_remark(block: &Block) -> bool {
+    block.aside || block.text.ends_with(['?', '？'])
+}
+
 /// Takes away the definitions that only list an id again, and gives those that clash.
 pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<Repeat> {
     keep_one_keyword(definitions);
     let (keys, sections) = keys(blocks, definitions);
     let mut firsts: HashMap<&Key, usize> = HashMap::new();
-    for marked in [true, false] {
-        for (index, key) in &keys {
-            if definitions[*index]
-                .as_ref()
-                .is_some_and(|found| found.marked == marked)
-            {
-                firsts.entry(key).or_insert(*index);
-            }
-        }
+    // A remark may stand above the definition that it is about.
+    let mut by_rank: Vec<_> = keys.iter().collect();
+    by_rank.sort_by_key(|(index, _)| {
+        let found = definitions[*index].as_ref();
+        found.map(|it| (!it.marked, it.style.qualified || is_remark(&blocks[*index])))
+    });
+    for (index, key) in by_rank {
+        firsts.entry(key).or_insert(*index);
     }
-    // For each list, how many ids it has, and how many of them another chapter defines.
-    let mut lists: HashMap<usize, (usize, usize)> = HashMap::new();
+    let mut lists: HashMap<usize, List> = HashMap::new();
     for (index, key) in &keys {
-        let (all, repeated) = lists.entry(blocks[*index].first).or_default();
-        *all += 1;
-        *repeated += usize::from(sections[firsts[key]] != sections[*index]);
+        let list = lists.entry(blocks[*index].first).or_default();
+        list.ids += 1;
+        list.from_other_chapters += usize::from(sections[firsts[key]] != sections[*index]);
+        list.defines |= firsts[key] == *index;
     }
     let mut repeats = Vec::new();
     for (index, key) in keys.iter().filter(|(index, key)| firsts[key] != *index) {
         let first = firsts[key];
         let form = |at: usize| form(blocks, at, definitions[at].as_ref());
-        let (all, repeated) = lists[&blocks[*index].first];
-        let is_summary = all > 1 && all == repeated;
+        let list = &lists[&blocks[*index].first];
+        let is_summary = list.ids > 1 && list.ids == list.from_other_chapters;
+        let style = |at: usize| {
+            let block = &blocks[at];
+            let has_box = block.checkbox().0.is_some();
+            (
+                definitions[at].as_ref().map(|it| it.style),
+                has_box,
+                is_remark(block),
+            )
+        };
+        // A list that defines nothing new, and is laid out otherwise, only cites.
+        let is_heading = matches!(blocks[*index].shape, Shape::Heading(_));
+        let cites = !list.defines && !is_heading && style(first) != style(*index);
         match &definitions[*index] {
-            Some(found) if !is_summary && form(first).is_some() && form(first) == form(*index) => {
+            Some(found)
+                if !is_summary
+                    && !cites
+                    && form(first).is_some()
+                    && form(first) == form(*index) =>
+            {
                 repeats.push(Repeat {
                     name: found.name.clone(),
                     line: blocks[*index].line,
                     first_line: blocks[first].line,
                 })
             }
-            _ if key.kind == Kind::Task => {}
+            _ if key.kind == Kind::Task && (is_heading || style(*index).1) => {}
             _ => definitions[*index] = None,
         }
     }
@@ -101,7 +131,9 @@ fn keys(blocks: &[Block], definitions: &[Option<Definition>]) -> (Vec<(usize, Ke
     let (mut chapter, mut heading, mut item, mut numbering, mut last_task) = (0, 0, 0, 0, 0);
     for (index, (block, found)) in blocks.iter().zip(definitions).enumerate() {
         if let Shape::Heading(level) = block.shape {
-            heading = index;
+            // A task that is a heading opens no new part of the plan.
+            let is_task = found.as_ref().is_some_and(|it| it.kind == Kind::Task);
+            heading = if is_task { heading } else { index };
             chapter = if level <= 2 { index } else { chapter };
         }
         chapters.push(chapter);
@@ -126,6 +158,14 @@ fn keys(blocks: &[Block], definitions: &[Option<Definition>]) -> (Vec<(usize, Ke
             }
             // `AC-1` starts anew in each story, unlike `AC-2.1`.
             (Kind::Criterion, Some(id)) if id.numbers.len() == 1 => item.max(chapter),
+            // So may a family of one letter, which often numbers the options or rules of a section.
+            (_, Some(id)) if id.family.chars().count() == 1 => {
+                if heading == index {
+                    chapter
+                } else {
+                    heading
+                }
+            }
             // An OpenSpec change may name one requirement as both renamed and modified.
             (_, None) => chapter,
             _ => 0,

@@ -1,9 +1,9 @@
 //! Lines that were meant as items and did not read as any, so that no check passes in silence.
 
-use super::blocks::{Block, Shape};
+use super::blocks::{Block, Shape, split_box};
 use super::definition::{Grammar, after};
+use crate::id::{self, Id};
 use crate::review::home::{Format, Role};
-use crate::review::id::Id;
 
 #[derive(Clone, Debug)]
 pub struct Unread {
@@ -20,7 +20,6 @@ impl Grammar<'_> {
         let line = line.trim_start();
         let is_labelled = |rest: &str| rest.starts_with([':', '：']);
         let opening = self
-            .vocabulary
             .ids
             .opening(line)
             .filter(|_| self.role == Role::Requirements);
@@ -32,7 +31,7 @@ impl Grammar<'_> {
     /// `2.4 The system` below `2.3 The system`, but not a wrapped `2.5 seconds`.
     fn is_next_criterion(&self, above: &str, line: &str) -> bool {
         let numbered = |text| {
-            let (number, rest) = self.vocabulary.ids.number(text)?;
+            let (number, rest) = id::number(text)?;
             Some((Id::new("", number).whole()?, rest))
         };
         self.format == Format::Kiro
@@ -67,11 +66,6 @@ impl Grammar<'_> {
                 "this is no list item to Markdown",
                 "Start the line with `-` and a space.",
             ),
-            Shape::Item(_) if self.role == Role::Tasks && has_box(text) => at(
-                None,
-                "this task's box is malformed",
-                "Write it as `- [ ]` or `- [x]`.",
-            ),
             _ if self.role != Role::Requirements => None,
             _ if self.is_loose_keyword(block) => at(
                 None,
@@ -79,7 +73,7 @@ impl Grammar<'_> {
                 "Write it as `### Requirement: NAME` or `#### Scenario: NAME`.",
             ),
             _ => {
-                let (ids, text) = (&self.vocabulary.ids, block.checkbox().1);
+                let (ids, text) = (self.ids, block.checkbox().1);
                 let id = ids
                     .opening_askew(text)
                     .filter(|_| ids.opening(text).is_none())?;
@@ -145,24 +139,13 @@ impl Grammar<'_> {
     fn meant(&self, line: &str) -> Option<Option<Id>> {
         let text = line.trim_start_matches(['#', '-', '*', '+', '•', ' ']);
         match self.role {
-            Role::Tasks => has_box(text).then_some(None),
+            Role::Tasks => split_box(text).is_some().then_some(None),
             Role::Requirements => {
                 let titled = self.titled(text).filter(|_| line.starts_with('#'));
-                let opening = || {
-                    self.vocabulary
-                        .ids
-                        .opening(text)
-                        .map(|opening| Some(opening.id))
-                };
+                let opening = || self.ids.opening(text).map(|opening| Some(opening.id));
                 titled.map(|found| found.id).or_else(opening)
             }
             _ => None,
         }
     }
-}
-
-fn has_box(text: &str) -> bool {
-    let inside = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-    inside
-        .is_some_and(|(mark, rest)| matches!(mark.trim(), "" | "x" | "X") && !rest.starts_with('('))
 }

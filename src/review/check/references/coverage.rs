@@ -179,9 +179,9 @@ impl<'s> Trace<'s> {
         }
         let is_traced = |family: &str| {
             let all = self.family(family);
-            is_ours
-                || self.traced.contains(family)
-                || 2 * (named[all.end] - named[all.start]) >= all.len()
+            // A plan cites a family if it names half of it, or a fifth and with a label.
+            let share = if self.traced.contains(family) { 5 } else { 2 };
+            is_ours || share * (named[all.end] - named[all.start]) >= all.len()
         };
         // Stories and requirements say the same twice, so tasks need to trace only one of them.
         let by_requirement = self

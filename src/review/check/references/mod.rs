@@ -6,12 +6,10 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use regex::Regex;
-
 use super::finding::MAX_PER_BLOCK;
 use super::{Finding, Notes, Place, Rule};
 use crate::review::home::Role;
-use crate::review::id::{Id, Mention};
+use crate::review::id::{Id, IdSyntax, Label, Mention};
 use crate::review::item::{Item, Kind};
 use crate::review::read::{Block, Document, Spec};
 use crate::review::vocabulary::{Vocabulary, prose};
@@ -65,7 +63,9 @@ struct Trace<'s> {
     openings: OnceCell<HashMap<Id, (&'s Document, usize)>>,
     /// Families that the requirements use in a form that is not read.
     unread_families: HashSet<String>,
-    label: Option<Regex>,
+    /// With the families that these requirements use.
+    ids: IdSyntax,
+    label: Label,
     /// How often each document has cited each unknown id.
     reported: HashMap<(String, Id), usize>,
     /// The slices of `defined` that tasks name.
@@ -96,9 +96,8 @@ impl<'s> Trace<'s> {
         let mut trace = Self {
             vocabulary,
             sources,
-            label: vocabulary
-                .ids
-                .label(numbered.map(|defined| defined.item.name.as_str())),
+            label: Label::new(numbered.map(|defined| defined.item.name.as_str())),
+            ids: vocabulary.with_families(defined.iter().map(|it| it.id.family.clone())),
             defined,
             unread: sources
                 .iter()
@@ -167,11 +166,7 @@ impl<'s> Trace<'s> {
         let is_plan = document.role == Role::Tasks;
         let mut previous: Option<Range<usize>> = None;
         let mut unknown = Vec::new();
-        for mention in self
-            .vocabulary
-            .ids
-            .mentions(&prose(&block.text), self.label.as_ref())
-        {
+        for mention in self.ids.mentions(&prose(&block.text), Some(&self.label)) {
             let found = self.resolve(&mention);
             let start = previous
                 .filter(|_| mention.ends_range)
@@ -210,14 +205,15 @@ impl<'s> Trace<'s> {
     /// Where an id that is not defined opens a line all the same. It is struck out, or laid out in
     /// a way that the reader does not know, and either way citing it must not fail a commit.
     fn passed_over(&self, id: &Id) -> Option<(&'s Document, usize)> {
-        let ids = &self.vocabulary.ids;
+        let ids = &self.ids;
         let openings = self.openings.get_or_init(|| {
             let mut openings = HashMap::new();
             for &source in self.sources {
                 for (line, text) in source.prose_lines() {
                     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
                     let dotted = || {
-                        let (number, _) = ids.number(text).filter(|it| it.0.contains('.'))?;
+                        let (number, _) =
+                            crate::id::number(text).filter(|it| it.0.contains('.'))?;
                         Some(Id::new("", number))
                     };
                     if let Some(id) = ids.opening(text).map(|it| it.id).or_else(dotted) {
