@@ -59,7 +59,9 @@ fn present_home(context: &Context, work: &Work, home: Home) -> Result<Home> {
 
 /// The old and the new spec of each file that went from one to another.
 fn moves(context: &Context, work: &Work) -> Result<impl Iterator<Item = (Home, Home)>> {
-    let home = |path: &str| Home::of(context.project, path).or_else(|| Home::archived(path));
+    let home = |path: &str| {
+        Home::of(context.project, path).or_else(|| Home::archived(context.project, path))
+    };
     let pairs = work.whole()?.changes.iter().filter_map(|change| {
         let (old, new) = (home(change.vacated_path()?)?, home(change.new_path()?)?);
         (old != new).then_some((old, new))
