@@ -38,6 +38,7 @@ pub struct SpecsDirs(Vec<String>);
 pub struct Git {
     pub commit: CommitPolicy,
     pub subject: String,
+    pub signoff: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
@@ -83,6 +84,7 @@ impl Default for Git {
         Self {
             commit: CommitPolicy::Phase,
             subject: "docs(spec): {name} {stage} {phase}".to_owned(),
+            signoff: false,
         }
     }
 }

@@ -73,10 +73,10 @@ impl Templates {
             return Ok(None);
         };
         let name = format!("{TEAM_DIR}/{path}");
-        let Ok(real) = root.join(&name).canonicalize() else {
+        let Ok(real) = dunce::canonicalize(root.join(&name)) else {
             return Ok(None);
         };
-        if !root.canonicalize().is_ok_and(|root| real.starts_with(root)) {
+        if !dunce::canonicalize(root).is_ok_and(|root| real.starts_with(root)) {
             return Err(Error::new(format!("{name} is a link out of the project"))
                 .hint("Copy the file into the project."));
         }

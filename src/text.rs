@@ -22,3 +22,12 @@ pub fn has_phrase(text: &str, phrases: &[String]) -> bool {
         .iter()
         .any(|phrase| padded.contains(&format!(" {phrase} ")))
 }
+
+/// `text` as one word of a printed command, which a shell neither splits nor runs.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:@+".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -39,7 +39,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         Some(name) => project.existing_spec(name)?,
         None => unnamed(&project, repo.as_ref())?,
     };
-    let file = project.load(&spec)?;
+    let file = project.load(&spec)?.masked()?;
     if args.json || args.format == Format::Json {
         context.ui.show_json(&file)?;
         return Ok(Exit::Done);

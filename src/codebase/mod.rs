@@ -33,7 +33,7 @@ pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
 use layout::Layout;
 pub use reader::{Hit, Reader, Refusal};
 use search::Search;
-pub use secrets::{looks_secret, redact};
+pub use secrets::{looks_secret, redact, without_secrets};
 pub use survey::{Definition, Evidence, Fact, Query, Survey, Usage};
 use syntax::Syntax;
 use walk::{File, Tree};

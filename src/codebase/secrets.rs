@@ -158,6 +158,15 @@ pub fn looks_secret(text: &str) -> bool {
     shaped(text).next().is_some() || assigned(text).any(|at| text.get(at).is_some_and(is_random))
 }
 
+/// A person's words, masked only if they [seem to hold a secret](looks_secret).
+pub fn without_secrets(text: &str) -> Cow<'_, str> {
+    if looks_secret(text) {
+        redact(text)
+    } else {
+        text.into()
+    }
+}
+
 /// Compiles the patterns, for a caller with time to spare.
 pub(super) fn prepare() {
     LazyLock::force(&SHAPE);

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use super::program::fields;
 use super::{ChangeKind, CommitId, Repo, Snapshot};
 use crate::error::Result;
 
@@ -14,7 +15,7 @@ const FORMAT: &str = "--format=%H%x00%aN%x00%aE%x00%aI%x00%(trailers:only,unfold
 pub enum Blame {
     Commit(CommitId),
     Uncommitted,
-    /// Older than the history of this shallow clone.
+    /// In history that this shallow or treeless clone lacks.
     CutOff,
 }
 
@@ -37,19 +38,42 @@ impl Authored {
 
 impl Repo {
     /// The origin of each line, changes of spacing aside. Empty for a file that git does not know.
-    pub fn blame(&self, path: &str) -> Vec<Blame> {
-        let output = self
-            .git([
+    pub fn blame(&self, path: &str) -> Result<Vec<Blame>> {
+        let path = self.without_links(path);
+        let ask = |flag: Option<&str>| {
+            self.git_on_history(&[
                 "blame",
                 "--no-textconv",
                 "--no-root",
                 "--line-porcelain",
                 "-w",
-                "--",
             ])
-            .args(self.name_in_git(&self.without_links(path)))
-            .bytes();
-        let text = String::from_utf8_lossy(output.as_deref().unwrap_or_default());
+            .args(flag)
+            .args(["--"])
+            .args(self.name_in_git(&path))
+            .bytes()
+        };
+        // A global `blame.ignoreRevsFile` names a file that most repositories lack.
+        match ask(None).or_else(|_| ask(Some("--no-ignore-revs-file"))) {
+            Ok(output) => Ok(self.origins(&String::from_utf8_lossy(&output))),
+            Err(error) => {
+                self.require_usable()?;
+                let committed = self.head().and_then(|head| self.object_id(&head, &path));
+                match committed {
+                    None => Ok(Vec::new()),
+                    Some(_) if self.is_treeless() => {
+                        let text = self.read(&Snapshot::WorkTree, &path)?.unwrap_or_default();
+                        let lines = text.split(|byte| *byte == b'\n');
+                        Ok(lines.map(|_| Blame::CutOff).collect())
+                    }
+                    Some(_) => Err(error),
+                }
+            }
+        }
+    }
+
+    /// Reads what `git blame --line-porcelain` printed.
+    fn origins(&self, text: &str) -> Vec<Blame> {
         let is_shallow = text.contains("\nboundary\n") && self.is_shallow();
         let (mut lines, mut origin) = (Vec::new(), None);
         // For each line: a commit's name, its details, and the line's text after a tab.
@@ -81,10 +105,12 @@ impl Repo {
                 _ => None,
             });
         let committed = self
-            .git(["log", "--follow", "--diff-filter=R", "--name-status", "-z"])
+            .git_on_history(&["log", "--follow", "--diff-filter=R", "--name-status", "-z"])
             .args(["--no-show-signature", "--format="])
             .paths(self.name_in_git(moved_from.as_deref().unwrap_or(path)))
-            .fields();
+            .output()
+            // A treeless clone gives what it can before it fails.
+            .map(|output| fields(&output.stdout));
         let mut names = Vec::from_iter(moved_from);
         // For a folder, git lists the renames of the files in it.
         for [_, old, new] in committed.unwrap_or_default().as_chunks().0 {

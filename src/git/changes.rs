@@ -115,7 +115,9 @@ impl Repo {
             ])
             .args(sides)
             .args(["--"])
-            .fields()?;
+            .fields()
+            // Where it cannot use the repository, `git diff` prints only its usage.
+            .or_else(|error| self.require_usable().and(Err(error)))?;
         let mut fields = fields.into_iter();
         let next = || {
             let kind = match fields.next()?.chars().next()? {

@@ -5,24 +5,17 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Output;
 
-use super::journal::Journal;
-use super::program::words;
+use super::journal::{Journal, Note, some_of};
+use super::program::{remedy, words};
 use super::{CommitId, Repo};
 use crate::error::{Error, Result};
 
-/// What git keeps while an operation is under way, as a file or a reference. It would accept a
-/// commit during a rebase, and `git rebase --abort` would then throw the answers away.
-const UNDER_WAY: [(&str, &str); 9] = [
-    ("rebase-merge", "a rebase"),
-    ("rebase-apply/applying", "`git am`"),
-    ("rebase-apply", "a rebase"),
-    ("MERGE_HEAD", "a merge"),
-    ("CHERRY_PICK_HEAD", "a cherry-pick"),
-    ("REVERT_HEAD", "a revert"),
-    ("sequencer", "a cherry-pick or revert"),
-    ("BISECT_LOG", "a bisection"),
-    ("SQUASH_MSG", "a squash merge"),
-];
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub text: String,
+    /// Whether git adds the committer's `Signed-off-by`.
+    pub signoff: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CommitOutcome {
@@ -45,7 +38,7 @@ pub enum CommitOutcome {
 impl Repo {
     /// Commits `paths` as they are on disk. If the first is ignored nothing is committed; other
     /// ignored paths are left out.
-    pub fn commit(&self, paths: &[String], message: &str) -> CommitOutcome {
+    pub fn commit(&self, paths: &[String], message: &Message) -> CommitOutcome {
         self.try_commit(paths, message)
             .unwrap_or_else(|error| CommitOutcome::Refused {
                 reason: error.message,
@@ -59,7 +52,7 @@ impl Repo {
         Ok(self.top.join(path.unwrap_or_default()))
     }
 
-    fn try_commit(&self, paths: &[String], message: &str) -> Result<CommitOutcome> {
+    fn try_commit(&self, paths: &[String], message: &Message) -> Result<CommitOutcome> {
         self.recover()?;
         let mut names = Vec::new();
         for (position, path) in paths.iter().enumerate() {
@@ -79,26 +72,32 @@ impl Repo {
         if names.is_empty() {
             return Ok(CommitOutcome::Unchanged);
         }
-        if let Some(reason) = self.why_not_now()? {
+        if let Some(reason) = self.why_not_now(&names)? {
             return Ok(CommitOutcome::Skipped { reason });
         }
-        let journal = Journal::begin(self, &names)?;
-        let staged = (self.git(["ls-files", "--stage", "-z"]).paths(&names)).fields()?;
-        let made = self
-            .run_commit(&journal, &names, message)
-            .and_then(|id| self.keep_if_ours(&journal, id, &names));
-        // Neither failure changes the outcome: at worst `git status` shows our files as staged.
-        let _ = match made {
-            // A hook that stages a fix does so in a temporary index, and leaves the real one stale.
-            Ok(_) => (journal.git(&["reset", "--quiet"])).and_then(|git| git.paths(&names).bytes()),
-            Err(_) => restore_index(&journal, &names, &staged),
+        let mut unstaged = self.unstaged()?;
+        unstaged.retain(|name| !names.contains(name));
+        let note = Note {
+            ours: names,
+            unstaged,
         };
+        let (journal, names) = (Journal::begin(self, &note)?, &note.ours);
+        let staged = (self.git(["ls-files", "--stage", "-z"]).paths(names)).fields()?;
+        let made = self
+            .run_commit(&journal, &note, message)
+            .and_then(|id| self.keep_if_ours(&journal, id, names));
+        match made {
+            // A hook that stages a fix does so in a temporary index, and leaves the real one stale.
+            Ok(_) => journal.reset(names),
+            // If this fails too, the worst is that `git status` shows our files as staged.
+            Err(_) => drop(restore_index(&journal, names, &staged)),
+        }
         made.map(|id| CommitOutcome::Made { sha: id.0 })
     }
 
     /// git follows no links, so a file that was written through one is committed where it lies.
     pub(super) fn without_links(&self, path: &str) -> String {
-        let real = self.root.join(path).canonicalize().unwrap_or_default();
+        let real = dunce::canonicalize(self.root.join(path)).unwrap_or_default();
         match real.strip_prefix(&self.root) {
             Ok(inside) => {
                 Vec::from_iter(inside.iter().map(|part| part.to_string_lossy())).join("/")
@@ -115,41 +114,25 @@ impl Repo {
         ))
     }
 
-    fn why_not_now(&self) -> Result<Option<String>> {
-        if self.hook_index.is_some() {
-            return Ok(Some("spec is running inside a git hook".to_owned()));
-        }
-        // With reftable, these are references and not files.
-        let has_reftable = self.git_dir.join("reftable").is_dir();
-        for (name, operation) in UNDER_WAY {
-            let is_reference = has_reftable && name.ends_with("_HEAD");
-            if self.git_dir.join(name).exists()
-                || (is_reference && self.find_commit(name)?.is_some())
-            {
-                return Ok(Some(format!("{operation} is under way")));
-            }
-        }
-        let conflicts = self.git(["ls-files", "--unmerged"]).bytes()?;
-        Ok((!conflicts.is_empty()).then(|| "some files have unresolved conflicts".to_owned()))
-    }
-
-    fn run_commit(&self, journal: &Journal, names: &[String], message: &str) -> Result<CommitId> {
+    fn run_commit(&self, journal: &Journal, note: &Note, message: &Message) -> Result<CommitId> {
+        let names = &note.ours;
         let message_file = self.git_dir.join("spec/message");
         // git refuses a NUL, and under `verbatim` adds no final newline.
-        let message = format!("{}\n", message.trim_end_matches('\n').replace('\0', "\\0"));
-        fs::write(&message_file, message)
+        let text = message.text.trim_end_matches('\n').replace('\0', "\\0") + "\n";
+        fs::write(&message_file, text)
             .map_err(|cause| Error::io("write", &message_file, &cause))?;
         // `git add --intent-to-add` would break `git stash` if left behind.
         (journal.git(&["update-index", "--add", "--remove", "--"])?)
             .args(names)
-            .bytes()?;
+            .succeed()?;
         let contents =
             || Vec::from_iter(names.iter().map(|name| fs::read(self.top.join(name)).ok()));
         let attempt = || {
             (journal.git(&["commit", "--only", "--cleanup=verbatim", "--file"])?)
                 .args([&message_file])
+                .args(message.signoff.then_some("--signoff"))
                 .paths(names)
-                .output()
+                .run(!note.unstaged.is_empty())
         };
         let before = contents();
         let mut output = attempt()?;
@@ -168,8 +151,8 @@ impl Repo {
     fn refusal(&self, output: &Output) -> Error {
         let known = |who| self.git(["var", who]).line().is_some();
         if known("GIT_AUTHOR_IDENT") && known("GIT_COMMITTER_IDENT") {
-            return Error::new(words(output))
-                .hint("Mend what git or its hook reports, then run the command again.");
+            let words = words(output);
+            return Error::new(&words).hint(remedy(&words));
         }
         Error::new("git does not know your name and email").hint(
             "Run `git config --global user.name \"Your Name\"` and `git config --global \
@@ -184,20 +167,16 @@ impl Repo {
             .args(["--no-commit-id", &id.0])
             .fields()?;
         others.retain(|name| !names.contains(name));
-        let Some(first) = others.first() else {
+        let Some(which) = some_of(&others) else {
             return Ok(id);
-        };
-        let which = match others.len() {
-            1 => first.clone(),
-            count => format!("{first} and {} more", count - 1),
         };
         let update = journal.git(&["update-ref", "-m", "spec: take back a commit"])?;
         let update = match self.find_commit(&format!("{id}^"))? {
             Some(parent) => update.args(["HEAD", &parent.0, &id.0]),
             None => update.args(["-d", "HEAD", &id.0]),
         };
-        let fate = match update.bytes() {
-            Ok(_) => "so the commit was taken back".to_owned(),
+        let fate = match update.succeed() {
+            Ok(()) => "so the commit was taken back".to_owned(),
             Err(_) => format!("and the branch has moved on, so {} holds them", id.short()),
         };
         Err(Error::new(format!(
@@ -208,7 +187,7 @@ impl Repo {
 }
 
 /// Puts back the index entries that `git ls-files --stage` gave for `names`.
-fn restore_index(journal: &Journal, names: &[String], staged: &[String]) -> Result<Vec<u8>> {
+fn restore_index(journal: &Journal, names: &[String], staged: &[String]) -> Result<()> {
     let mut git = (journal.git(&["update-index", "--add"])?).args(["--force-remove"]);
     let entries: Vec<_> = staged
         .iter()
@@ -221,7 +200,7 @@ fn restore_index(journal: &Journal, names: &[String], staged: &[String]) -> Resu
             .args([name]);
     }
     let is_new = |name: &&String| !entries.iter().any(|(_, staged)| staged == name);
-    git.args(["--"]).args(names.iter().filter(is_new)).bytes()
+    git.args(["--"]).args(names.iter().filter(is_new)).succeed()
 }
 
 /// The commit in git's `[main (root-commit) 1a2b3c4] Subject`.

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::program::fields;
 use super::{Change, CommitId, Repo, Snapshot};
 use crate::error::Result;
 
@@ -103,7 +104,7 @@ impl Repo {
             });
         }
         // Deepening a clone changes its history and not its HEAD.
-        if past.departures.len() > known && !self.is_shallow() {
+        if past.departures.len() > known && !self.is_shallow() && !self.is_treeless() {
             self.remember(PAST, &serde_json::to_string(&past).unwrap_or_default());
         }
         Ok(fates)
@@ -152,7 +153,7 @@ impl Repo {
             .iter()
             .filter(|_| paths.len() <= MAX_PATHSPECS)
             .filter_map(|path| self.name_in_git(path));
-        let list = self.git([
+        let list = self.git_on_history(&[
             "diff-tree",
             "--stdin",
             "-r",
@@ -161,7 +162,13 @@ impl Repo {
             "--diff-filter=D",
             "--name-status",
         ]);
-        let mut fields = list.paths(names).input(commits).fields()?.into_iter();
+        let list = list.paths(names).input(commits);
+        let mut fields = if self.is_treeless() {
+            // git stops at the first commit whose trees it lacks, and what it said until then holds.
+            fields(&list.output()?.stdout).into_iter()
+        } else {
+            list.fields()?.into_iter()
+        };
         let mut commit = String::new();
         while let Some(field) = fields.next() {
             if field != "D" {

@@ -1,16 +1,19 @@
-//! A note in the git directory that a commit of ours is under way, so that the next run can clear
-//! up after a kill: git leaves its lock files behind, and then refuses to commit.
+//! A note in the git directory that a commit of ours is under way, so that the next run can put
+//! the index right after a kill, and tell the user of work that a hook may have kept.
 //!
-//! The note is locked, and each git that we start inherits that lock. A note that can be locked
-//! and still names files therefore proves that both we and our git died at work.
+//! The note is locked, and each git that we start inherits that lock, so the next run waits for a
+//! git that outlived us. git's own lock files are never removed: nothing tells a dead git's from a
+//! live one's.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Seek, Write};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
 
 use super::Repo;
-use super::program::{Git, fields};
+use super::program::Git;
 use crate::error::{Error, Result};
 
 const NOTE: &str = "spec/committing";
@@ -21,8 +24,14 @@ const ORPHAN_WAIT: Duration = Duration::from_secs(30);
 /// How long to wait for another git, such as an editor's `git status`, to drop its locks.
 const LOCK_WAIT: Duration = Duration::from_secs(1);
 
-/// git writes the index's lock as it starts. One written later than this is somebody else's.
-const START_UP: Duration = Duration::from_secs(3);
+/// Files are named as git names them.
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct Note {
+    /// What is being committed.
+    pub ours: Vec<String>,
+    /// The user's files with unstaged changes, which a hook may set aside while it runs.
+    pub unstaged: Vec<String>,
+}
 
 pub(super) struct Journal<'r> {
     repo: &'r Repo,
@@ -34,14 +43,40 @@ impl Repo {
     /// Clears up after a run that was killed while it committed. Cheap when there was none.
     pub fn recover(&self) -> Result<()> {
         if self.has_note() && self.hook_index.is_none() {
-            Journal::begin(self, &[])?;
+            Journal::begin(self, &Note::default())?;
         }
         Ok(())
+    }
+
+    /// A warning, if unstaged changes have gone missing since a commit of ours was cut short.
+    pub fn stranded_work(&self) -> Option<String> {
+        if !self.has_note() || self.hook_index.is_some() {
+            return None;
+        }
+        let mut file = File::open(self.git_dir.join(NOTE)).ok()?;
+        file.try_lock_shared().ok()?;
+        let mut gone = read(&mut file).ok()?.unstaged;
+        file.unlock().ok()?;
+        let still = self.unstaged().ok()?;
+        gone.retain(|name| !still.contains(name));
+        Some(format!(
+            "a commit of a spec was interrupted, and the unstaged changes that {} had then are no \
+             longer there. Unless you committed or dropped them, a hook set them aside: look in \
+             `git stash list`, or for the newest patch in ~/.cache/pre-commit or \
+             ~/.cache/prek/patches, which `git apply` restores",
+            some_of(&gone)?
+        ))
     }
 
     /// Whether a hook started us during a commit that another `spec` is making.
     pub fn is_in_hook_of_our_commit(&self) -> bool {
         self.hook_index.is_some() && self.has_note()
+    }
+
+    /// The tracked files that differ from the index, in the whole work tree.
+    pub(super) fn unstaged(&self) -> Result<Vec<String>> {
+        let changes = self.diff(&["--no-renames"])?;
+        Ok(changes.into_iter().map(|change| change.path).collect())
     }
 
     fn has_note(&self) -> bool {
@@ -50,12 +85,15 @@ impl Repo {
 }
 
 impl<'r> Journal<'r> {
-    /// Notes that the files `names` are being committed, until the journal is dropped.
-    pub fn begin(repo: &'r Repo, names: &[String]) -> Result<Self> {
+    /// Keeps `note` until the journal is dropped.
+    pub fn begin(repo: &'r Repo, note: &Note) -> Result<Self> {
         let path = repo.git_dir.join(NOTE);
         let failed = |cause| Error::io("write", &path, &cause);
         fs::create_dir_all(path.parent().unwrap_or(&repo.git_dir)).map_err(failed)?;
-        let file = (File::options().read(true).append(true).create(true))
+        // Windows cannot shorten a file that was opened for appending.
+        let file = (File::options().read(true).write(true))
+            .create(true)
+            .truncate(false)
             .open(&path)
             .map_err(failed)?;
         let free = || !matches!(file.try_lock(), Err(TryLockError::WouldBlock));
@@ -68,85 +106,58 @@ impl<'r> Journal<'r> {
             file,
             path: path.clone(),
         };
-        journal.clear_up().map_err(failed)?;
-        let note: String = names.iter().map(|name| format!("{name}\0")).collect();
-        journal.file.set_len(0).map_err(failed)?;
-        journal.file.write_all(note.as_bytes()).map_err(failed)?;
+        let earlier = read(&mut journal.file).map_err(failed)?;
+        // git moves HEAD before it writes the index, and a kill may have come between the two.
+        journal.reset(&earlier.ours);
+        journal.write(note).map_err(failed)?;
         Ok(journal)
     }
 
     /// A call that may take git's locks.
     pub fn git(&self, args: &[&str]) -> Result<Git> {
-        wait_until(LOCK_WAIT, || !self.index_lock().exists());
-        let failed = |cause| Error::io("write", &self.path, &cause);
-        self.file.set_modified(SystemTime::now()).map_err(failed)?;
-        let held = self.file.try_clone().map_err(failed)?;
+        wait_until(LOCK_WAIT, || !self.repo.git_dir.join("index.lock").exists());
+        let held =
+            (self.file.try_clone()).map_err(|cause| Error::io("write", &self.path, &cause))?;
         Ok(self.repo.git_as_user(args).holding(held))
     }
 
-    fn index_lock(&self) -> PathBuf {
-        self.repo.git_dir.join("index.lock")
+    /// Makes the index hold what HEAD does for these files. If that fails, the worst is that
+    /// `git status` shows them as staged.
+    pub fn reset(&self, names: &[String]) {
+        if !names.is_empty() {
+            let _ = (self.git(&["reset", "--quiet"])).and_then(|git| git.paths(names).succeed());
+        }
     }
 
-    fn clear_up(&mut self) -> std::io::Result<()> {
-        let mut note = Vec::new();
+    fn write(&mut self, note: &Note) -> io::Result<()> {
+        self.file.set_len(0)?;
         self.file.rewind()?;
-        self.file.read_to_end(&mut note)?;
-        if note.is_empty() {
-            return Ok(());
-        }
-        let locks = self.locks_since(self.file.metadata()?.modified()?);
-        if !wait_until(LOCK_WAIT, || !locks.iter().any(|lock| lock.exists())) {
-            for lock in locks {
-                // git names a lock that stays, when it next needs it.
-                let _ = fs::remove_file(lock);
-            }
-        }
-        // git moves HEAD before it writes the index, and the kill may have come between the two.
-        let _ = (self.git(&["reset", "--quiet"])).and_then(|git| git.paths(fields(&note)).bytes());
-        Ok(())
-    }
-
-    /// The lock files that a git started at `start` may have left.
-    fn locks_since(&self, start: SystemTime) -> Vec<PathBuf> {
-        let branch = self.repo.symbolic_target("HEAD");
-        let place = |name: &str| self.repo.git_path(name).ok();
-        let named = branch
-            .iter()
-            .map(String::as_str)
-            .chain(["objects/maintenance"]);
-        // `packed-refs` is in the folder that linked work trees share.
-        let shared = place("packed-refs").and_then(|file| Some(file.parent()?.to_owned()));
-        let listed = (shared.into_iter().chain([self.repo.git_dir.clone()]))
-            .flat_map(|folder| [folder.join("reftable"), folder])
-            .flat_map(fs::read_dir)
-            .flatten();
-        // The clock that stamps files runs a little behind the system's.
-        let earliest = start - Duration::from_millis(100);
-        let is_ours = |lock: &Path| {
-            let written = fs::metadata(lock).and_then(|file| file.modified());
-            let is_another_work_trees = lock.ends_with("index.lock") && lock != self.index_lock();
-            lock.extension().is_some_and(|end| end == "lock")
-                && !is_another_work_trees
-                && written.is_ok_and(|time| {
-                    time >= earliest && (lock != self.index_lock() || time <= start + START_UP)
-                })
-        };
-        listed
-            .filter_map(|entry| Some(entry.ok()?.path()))
-            .chain(named.filter_map(|name| place(&format!("{name}.lock"))))
-            .filter(|lock| is_ours(lock))
-            .collect()
+        self.file.write_all(&serde_json::to_vec(note)?)
     }
 }
 
 impl Drop for Journal<'_> {
     fn drop(&mut self) {
-        // A note that stays only makes the next run look for locks.
+        // A note that stays only makes the next run refresh the index.
         let _ = self.file.set_len(0);
         // Something that a hook started may hold the file open for much longer.
         let _ = self.file.unlock();
     }
+}
+
+/// A note that is empty, or was cut short as it was written, names nothing.
+fn read(file: &mut File) -> io::Result<Note> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(serde_json::from_slice(&bytes).unwrap_or_default())
+}
+
+/// "a.py", or "a.py and 2 more". `None` for no names.
+pub(super) fn some_of(names: &[String]) -> Option<String> {
+    Some(match names.split_first()? {
+        (only, []) => only.clone(),
+        (first, rest) => format!("{first} and {} more", rest.len()),
+    })
 }
 
 /// Whether `ready` came true within `patience`.
@@ -156,7 +167,9 @@ pub fn wait_until(patience: Duration, mut ready: impl FnMut() -> bool) -> bool {
         if start.elapsed() > patience {
             return false;
         }
-        std::thread::sleep(Duration::from_millis(10));
+        // Looking may be costly, so it is done less often as the wait goes on.
+        let pause = start.elapsed() / 4;
+        std::thread::sleep(pause.clamp(Duration::from_millis(10), Duration::from_millis(200)));
     }
     true
 }

@@ -7,6 +7,7 @@
 
 mod blame;
 mod branch;
+mod busy;
 mod cache;
 mod changes;
 mod commit;
@@ -14,6 +15,7 @@ mod fate;
 mod history;
 mod hook;
 mod ignored;
+mod job;
 mod journal;
 mod program;
 mod store;
@@ -28,11 +30,15 @@ use std::sync::{Mutex, OnceLock};
 use crate::error::{Error, Result};
 pub use blame::{Authored, Blame};
 pub use changes::{Change, ChangeKind};
-pub use commit::CommitOutcome;
+pub use commit::{CommitOutcome, Message};
 pub use fate::Fate;
 pub use history::PastCommit;
 pub use hook::{Advice, HookOutcome, HookReport};
+pub use job::interrupt;
 pub use journal::wait_until;
+
+/// How the id of an empty file starts, in SHA-1 and in SHA-256.
+const EMPTY_BLOBS: [&str; 2] = [" e69de29bb2d1d643", " 473a0f4c3be8a936"];
 
 pub struct Repo {
     /// The project root, at or below `top`.
@@ -45,6 +51,7 @@ pub struct Repo {
     /// The index of the commit being made, when we run inside one of this repository's hooks.
     hook_index: Option<PathBuf>,
     library: OnceLock<Option<Mutex<git2::Repository>>>,
+    is_treeless: OnceLock<bool>,
     large_trees: store::LargeTrees,
 }
 
@@ -68,7 +75,7 @@ impl Repo {
     /// `GIT_DIR` is not followed: git sets it in a hook without saying where the work tree is, and
     /// it would be wrong once `-C` has led to another repository.
     pub fn open(project_root: &Path) -> Option<Self> {
-        let root = project_root.canonicalize().ok()?;
+        let root = dunce::canonicalize(project_root).ok()?;
         let (top, git_dir) = root
             .ancestors()
             .find_map(|folder| Some((folder.to_owned(), git_dir_of(folder)?)))?;
@@ -80,6 +87,7 @@ impl Repo {
             top,
             git_dir,
             library: OnceLock::new(),
+            is_treeless: OnceLock::new(),
             large_trees: Mutex::default(),
         })
     }
@@ -88,7 +96,9 @@ impl Repo {
     /// A relative one starts at the top of the work tree, wherever the hook has gone since.
     pub fn with_hook_index(mut self, index: Option<&Path>) -> Self {
         let is_ours = |index: &PathBuf| {
-            let folder = index.parent().and_then(|folder| folder.canonicalize().ok());
+            let folder = index
+                .parent()
+                .and_then(|folder| dunce::canonicalize(folder).ok());
             folder.is_some_and(|folder| folder == self.git_dir || !is_git_dir(&folder))
         };
         self.hook_index = index.map(|index| self.top.join(index)).filter(is_ours);
@@ -178,8 +188,10 @@ impl Repo {
         };
         match at {
             Snapshot::Commit(id) => self.committed_file(id, &name),
-            Snapshot::Index => self.staged_file(&name),
-            Snapshot::WorkTree => match self.top.join(&name).canonicalize() {
+            Snapshot::Index => Ok(self
+                .staged_file(&name)?
+                .filter(|bytes| !bytes.is_empty() || !self.only_announced(&name).contains(&name))),
+            Snapshot::WorkTree => match dunce::canonicalize(self.top.join(&name)) {
                 Ok(real) if real.starts_with(&self.top) && real.is_file() => fs::read(real)
                     .map(Some)
                     .map_err(|cause| Error::io("read", Path::new(path), &cause)),
@@ -199,7 +211,7 @@ impl Repo {
         };
         let names = match at {
             Snapshot::Commit(id) => self.committed_files(id, &name)?,
-            Snapshot::Index => self.list(&["--cached"], &name)?,
+            Snapshot::Index => self.staged_files(&name)?,
             Snapshot::WorkTree => {
                 let mut names = self.list(&["--cached", "--others"], &name)?;
                 names.retain(|name| self.top.join(name).symlink_metadata().is_ok());
@@ -235,6 +247,38 @@ impl Repo {
         let name = self.name_in_git(path).filter(|_| is_sparse);
         name.and_then(|name| self.git(["ls-files", "-t"]).paths([name]).line())
             .is_some_and(|entry| entry.starts_with("S "))
+    }
+
+    /// Fails, in git's words, if git will not work here, as when another user owns the repository.
+    pub fn require_usable(&self) -> Result<()> {
+        self.git(["rev-parse", "--git-dir"]).bytes().map(drop)
+    }
+
+    fn staged_files(&self, under: &str) -> Result<Vec<String>> {
+        let entries = self.list(&["--stage"], under)?;
+        let entries = entries.iter().filter_map(|entry| entry.split_once('\t'));
+        let is_empty = |(about, _): (&str, &str)| EMPTY_BLOBS.iter().any(|id| about.contains(id));
+        let announced = if entries.clone().any(is_empty) {
+            self.only_announced(under)
+        } else {
+            Vec::new()
+        };
+        let names = entries.map(|(_, name)| name.to_owned());
+        Ok(names.filter(|name| !announced.contains(name)).collect())
+    }
+
+    /// The files of `git add --intent-to-add`. The index holds them as empty, and no commit does.
+    fn only_announced(&self, under: &str) -> Vec<String> {
+        self.git([
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--diff-filter=A",
+        ])
+        .paths([under])
+        .fields()
+        .unwrap_or_default()
     }
 
     fn list(&self, which: &[&str], name: &str) -> Result<Vec<String>> {
@@ -279,7 +323,9 @@ fn git_dir_of(folder: &Path) -> Option<PathBuf> {
         let link = fs::read_to_string(&git_dir).ok()?;
         git_dir = folder.join(link.strip_prefix("gitdir:")?.trim());
     }
-    git_dir.canonicalize().ok().filter(|dir| is_git_dir(dir))
+    dunce::canonicalize(git_dir)
+        .ok()
+        .filter(|dir| is_git_dir(dir))
 }
 
 fn is_git_dir(folder: &Path) -> bool {

@@ -2,10 +2,10 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::{Command, Output, Stdio};
 
-use super::Repo;
+use super::{Repo, job};
 use crate::error::{Error, Result};
 
 /// What git sets for a hook, or a user for another purpose, that would misdirect a call.
@@ -20,6 +20,8 @@ const INHERITED: [&str; 9] = [
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 ];
+
+const ASKPASS: &str = "SSH_ASKPASS_REQUIRE";
 
 pub(super) struct Git {
     command: Command,
@@ -57,6 +59,27 @@ impl Repo {
         }
     }
 
+    /// A call that walks the history. In a treeless clone it stays offline, since it would fetch
+    /// once for each commit.
+    pub(super) fn git_on_history(&self, args: &[&str]) -> Git {
+        if self.is_treeless() {
+            self.git(args).offline()
+        } else {
+            self.git(args)
+        }
+    }
+
+    pub(super) fn is_treeless(&self) -> bool {
+        *self.is_treeless.get_or_init(|| {
+            let filters = self.git([
+                "config",
+                "--get-regexp",
+                r"^remote\..*\.partialclonefilter$",
+            ]);
+            filters.line().is_some_and(|lines| lines.contains("tree:"))
+        })
+    }
+
     /// One of git's settings. git2 is not asked, since it misses some conditional includes.
     pub(super) fn setting(&self, key: &str) -> Option<String> {
         self.git(["config", "--get", key]).line()
@@ -79,6 +102,8 @@ impl Git {
     /// Fails on an object that a partial clone lacks, where git would fetch it.
     pub fn offline(mut self) -> Self {
         self.command.env("GIT_NO_LAZY_FETCH", "1");
+        // An older git ignores that, and is left with no way to fetch.
+        self.command.env("GIT_ALLOW_PROTOCOL", "none");
         self
     }
 
@@ -91,7 +116,27 @@ impl Git {
     /// Gives git an open file as its stdin, so that a lock on that file lasts as long as git does.
     pub fn holding(mut self, file: File) -> Self {
         self.command.stdin(file);
+        // ssh-keygen would take that stdin to mean that it cannot ask for a passphrase here.
+        if io::stdin().is_terminal() && std::env::var_os(ASKPASS).is_none() {
+            self.command.env(ASKPASS, "never");
+        }
         self
+    }
+
+    /// Runs a git that writes, whatever its exit code. If `sheltered`, it goes on to its end when the
+    /// terminal is closed.
+    pub fn run(mut self, sheltered: bool) -> Result<Output> {
+        job::run(&mut self.command, sheltered).map_err(cannot_run)
+    }
+
+    /// Runs a git that writes, and must succeed.
+    pub fn succeed(self) -> Result<()> {
+        let output = self.run(true)?;
+        if output.status.success() {
+            Ok(())
+        } else {
+            Err(failure(&output))
+        }
     }
 
     /// Runs git, whatever its exit code.
@@ -159,8 +204,27 @@ pub(super) fn words(output: &Output) -> String {
 }
 
 fn failure(output: &Output) -> Error {
-    Error::new(format!("git failed: {}", words(output)))
-        .hint("Mend what git reports, then run the command again.")
+    let words = words(output);
+    Error::new(format!("git failed: {words}")).hint(remedy(&words))
+}
+
+/// What to do about a failure, going by what git or its hook said.
+pub(super) fn remedy(words: &str) -> &'static str {
+    let words = words.to_lowercase();
+    if words.contains(".lock'") {
+        "Another git holds that lock, or one that was killed left it. If no git is running in this \
+         repository, delete the lock file, then run the command again."
+    } else if words.contains("safe.directory") {
+        "If you trust this repository, run the `git config` command that git names."
+    } else if ["signed-off-by", "sign-off", "signoff", "dco "]
+        .iter()
+        .any(|sign| words.contains(sign))
+    {
+        "To sign off the commits of specs, set `signoff = true` under `[git]` in .specrc.toml, then \
+         run the command again."
+    } else {
+        "Mend what git or its hook reports, then run the command again."
+    }
 }
 
 fn cannot_run(cause: io::Error) -> Error {

@@ -4,6 +4,7 @@
 //! lead on to the commit that confirmed the stage. After a squash or a hand edit, blame is all.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use serde::Serialize;
 
@@ -28,7 +29,7 @@ pub enum State {
     /// Its stage is under way.
     Unconfirmed,
     Uncommitted,
-    /// Older than the history of a shallow clone.
+    /// In history that a shallow or treeless clone lacks.
     CutOff,
 }
 
@@ -68,9 +69,10 @@ impl Provenance {
 pub fn trace<'s>(repo: &Repo, statements: impl Iterator<Item = &'s mut Statement>) -> Result<()> {
     let (mut blames, mut written) = (HashMap::new(), Vec::new());
     for statement in statements.filter(|it| it.provenance.state != State::Unconfirmed) {
-        let lines = blames
-            .entry(statement.path.clone())
-            .or_insert_with(|| repo.blame(&statement.path));
+        let lines = match blames.entry(statement.path.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(repo.blame(&statement.path)?),
+        };
         match lines.get(statement.line.saturating_sub(1)) {
             Some(Blame::Commit(id)) => written.push((statement, id.clone())),
             Some(Blame::CutOff) => statement.provenance.state = State::CutOff,

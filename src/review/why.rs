@@ -14,6 +14,7 @@ use super::provenance::{self, Provenance};
 use super::read::{Document, Spec};
 use super::version::Version;
 use super::vocabulary::Vocabulary;
+use crate::codebase::without_secrets;
 use crate::document::{Guard, Progress, Stage, Status};
 use crate::error::{Error, Result};
 use crate::workspace::Project;
@@ -131,7 +132,8 @@ impl Target {
         let mut bearing = Bearing {
             name: spec.home.name().to_owned(),
             folder: spec.home.folder.clone(),
-            goal: progress.and_then(|progress| progress.goal.clone()),
+            goal: progress
+                .and_then(|progress| Some(without_secrets(progress.goal.as_ref()?).into())),
             status: match progress.map_or(Status::Active, |progress| progress.status) {
                 Status::Active if spec.home.is_archived() => Status::Done,
                 status => status,
@@ -292,7 +294,7 @@ impl Statement {
         Self {
             kind: item.kind,
             stage,
-            text,
+            text: without_secrets(&text).into(),
             assumed: item.assumed,
             direct,
             path: document.path.clone(),

@@ -288,7 +288,7 @@ impl<'a> Session<'a> {
             .goal
             .clone()
             .or(self.settings.goal.take());
-        self.file = self.project.load(&self.file.spec)?;
+        self.file = self.project.reload(&self.file)?;
         Ok(Some(lock))
     }
 

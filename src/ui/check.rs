@@ -68,12 +68,14 @@ pub fn github(report: &Report, project: &Project) -> String {
         } else {
             format!("> {excerpt}\n")
         };
+        // Past ten of a level, GitHub shows only the message, so that names the place too.
+        let message = format!("{prefix}{path}:{line}: {}", finding.message);
         out += &format!(
             "::{} file={},line={line},title={}::{}\n",
             level(finding),
             property(&format!("{prefix}{path}")),
             finding.rule,
-            data(&format!("{}\n{quoted}{}", finding.message, finding.hint))
+            data(&format!("{message}\n{quoted}{}", finding.hint))
         );
     }
     out + &data(&summary(report)) + "\n"

@@ -109,6 +109,7 @@ impl Ui {
     pub fn pause_on_interrupt(&self, code: i32) {
         // Without the handler Ctrl-C still ends the process, only less politely.
         let _ = ctrlc::set_handler(move || {
+            crate::git::interrupt();
             let _ = writeln!(
                 io::stderr(),
                 "\nPaused, with every answer saved. Run the same command to resume."

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::{Page, Tone, Ui};
-use crate::codebase::topic_id;
+use crate::codebase::{topic_id, without_secrets};
 use crate::document::{
     Approach, Decision, Entry, FactLine, Marker, Origin, Stage, StageRecord, Status,
 };
@@ -59,7 +59,7 @@ impl Ui {
                 (
                     &file.spec.name,
                     state(file),
-                    file.progress.goal.as_deref().unwrap_or_default(),
+                    without_secrets(file.progress.goal.as_deref().unwrap_or_default()),
                 )
             })
             .collect();
@@ -85,7 +85,7 @@ impl Ui {
                 let gap = " ".repeat(names - width(name));
                 page.put(Tone::Faint, format!("{gap}  {state:states$}  "));
             }
-            page.hang().line(Brief(goal).to_string());
+            page.hang().line(Brief(&goal).to_string());
         }
         self.print(&page)
     }
@@ -95,7 +95,7 @@ impl Ui {
             json!({
                 "name": file.spec.name,
                 "path": file.spec.file,
-                "goal": file.progress.goal,
+                "goal": file.progress.goal.as_deref().map(without_secrets),
                 "status": file.progress.status,
                 "next_stage": next_stage(file),
             })

@@ -118,7 +118,7 @@ fn heading(provenance: &Provenance) -> String {
         State::Unconfirmed => "Not confirmed yet",
         State::Uncommitted => "Not committed",
         State::CutOff => {
-            "Older than this shallow clone (`git fetch --unshallow` shows who and when)"
+            "Older than this shallow or treeless clone (a full clone, or `git fetch --unshallow`, shows who and when)"
         }
     };
     provenance

@@ -4,15 +4,19 @@
 
 use std::collections::HashSet;
 
+use super::message::{MAX_LINE, inert, length, shortened, wrapped};
 use super::{Project, SpecFile};
 use crate::config::{self, CommitPolicy};
 use crate::document::{Approach, Decision, Phase, Progress, Stage, StageRecord, is_generated};
 use crate::encoding;
-use crate::git::{CommitOutcome, Repo};
-use crate::text::{between_words, is_unsafe};
+use crate::git::{CommitOutcome, Message, Repo};
+use crate::text::is_unsafe;
 
 /// A commit's body is for a glance; the file has the whole answer.
 const MAX_LINE_CHARS: usize = 300;
+
+/// How much of a spec's name is kept even in a subject that is too long already.
+const MIN_NAME: usize = 40;
 
 /// A commit that HEAD lacks, named after the latest phase that has ended.
 #[derive(Clone, Debug)]
@@ -35,17 +39,26 @@ impl Owed {
     }
 
     fn message(&self, subject: &str, spec: &str) -> String {
-        let (name, stage, phase) = (one_line(spec), self.stage.to_string(), self.phase_name());
+        let (name, stage, phase) = (inert(spec), self.stage.to_string(), self.phase_name());
+        let usual = config::Git::default().subject;
         // Without a subject, git would take the first decision for one.
-        let subject = Some(subject.replace(|c| c == '\t' || is_unsafe(c), " "))
+        let pattern = Some(subject.replace(|c| c == '\t' || is_unsafe(c), " "))
             .filter(|subject| !subject.trim().is_empty())
-            .unwrap_or_else(|| config::Git::default().subject)
+            .unwrap_or_else(|| usual.clone());
+        // commitlint refuses a description that starts with a capital.
+        let titled = if pattern == usual && name.starts_with(char::is_uppercase) {
+            name.to_lowercase()
+        } else {
+            name.clone()
+        };
+        let pattern = pattern
             .replace("{stage}", &stage)
-            .replace("{phase}", &phase)
-            .replace("{name}", &name);
-        let wrapped = |line: &String| textwrap::fill(line, between_words(72, "  "));
-        let body = Vec::from_iter(self.body.iter().map(wrapped)).join("\n");
-        let trailers = format!("Spec: {name}\nSpec-Stage: {stage}\nSpec-Phase: {phase}\n");
+            .replace("{phase}", &phase);
+        let room = MAX_LINE.saturating_sub(length(&pattern.replace("{name}", "")));
+        let subject = pattern.replace("{name}", &shortened(&titled, room.max(MIN_NAME)));
+        let body = Vec::from_iter(self.body.iter().map(|line| wrapped(line))).join("\n");
+        let spec = shortened(&format!("Spec: {name}"), MAX_LINE);
+        let trailers = format!("{spec}\nSpec-Stage: {stage}\nSpec-Phase: {phase}\n");
         let parts = [subject, body, trailers].into_iter();
         Vec::from_iter(parts.filter(|part| !part.is_empty())).join("\n\n")
     }
@@ -115,20 +128,8 @@ fn lines(progress: &Progress) -> Vec<String> {
         );
     }
     // On one line and behind a dash, a user's words can be neither a trailer nor a comment.
-    let flat = |line: String| {
-        let line = one_line(&line);
-        line.char_indices().nth(MAX_LINE_CHARS).map_or_else(
-            || format!("- {line}"),
-            |(cut, _)| format!("- {}...", &line[..cut]),
-        )
-    };
-    lines.into_iter().map(flat).collect()
-}
-
-/// The words of `text`. `git log` would print an unsafe character as it is.
-fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || is_unsafe(c));
-    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
+    let flat = |line: &String| format!("- {}", shortened(&inert(line), MAX_LINE_CHARS));
+    lines.iter().map(flat).collect()
 }
 
 impl Project {
@@ -148,7 +149,10 @@ impl Project {
 
     /// Commits the spec's file, and the documents that we wrote for it.
     pub fn commit(&self, repo: &Repo, file: &SpecFile, owed: &Owed) -> CommitOutcome {
-        let message = owed.message(&self.config.git.subject, &file.spec.name);
+        let message = Message {
+            text: owed.message(&self.config.git.subject, &file.spec.name),
+            signoff: self.config.git.signoff,
+        };
         let documents = file
             .progress
             .stages

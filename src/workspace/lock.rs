@@ -28,12 +28,26 @@ impl Project {
         self.lock_within(PATIENCE)
     }
 
+    /// Waits while the user's own commit runs its hooks, which may have set the spec's latest answers
+    /// aside and would discard a new one.
+    pub(super) fn wait_for_hooks(&self) -> Result<()> {
+        let is_free = |repo: Repo| wait_until(PATIENCE, || !repo.is_running_hooks());
+        if self.repo().is_none_or(is_free) {
+            return Ok(());
+        }
+        Err(
+            Error::new("a `git commit` is still running its hooks here, so nothing was saved")
+                .hint("Let it finish, or stop it, then run the command again."),
+        )
+    }
+
     fn lock_within(&self, patience: Duration) -> Result<Lock> {
         let repo = self.repo();
         // The run that holds the lock is waiting for this very hook.
         if repo.as_ref().is_some_and(Repo::is_in_hook_of_our_commit) {
             return Ok(Lock(None));
         }
+        self.wait_for_hooks()?;
         // Projects that share a work tree share its index, and so one lock.
         let folder = self.git_root.as_ref().unwrap_or(&self.root);
         let held = File::open(folder)

@@ -3,6 +3,7 @@
 mod commit;
 pub mod home;
 mod lock;
+mod message;
 pub mod parallel;
 mod project;
 mod spec_file;

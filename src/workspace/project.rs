@@ -32,11 +32,9 @@ pub struct Environment {
 }
 
 impl Project {
-    /// The project around `directory`, and warnings about its settings.
+    /// The project around `directory`, and warnings about its settings and its state.
     pub fn open(directory: &Path, environment: Environment) -> Result<(Self, Vec<String>)> {
-        let cwd = directory
-            .join(".")
-            .canonicalize()
+        let cwd = dunce::canonicalize(directory.join("."))
             .map_err(|cause| Error::io("enter", directory, &cause))?;
         let git_root = cwd.ancestors().find(|folder| folder.join(".git").exists());
         let root = cwd
@@ -45,17 +43,16 @@ impl Project {
             .unwrap_or(&cwd)
             .to_owned();
         let git_root = git_root.map(Path::to_owned);
-        let (config, warnings) = Config::load(environment.user_settings.as_deref(), &root)?;
-        Ok((
-            Self {
-                root,
-                cwd,
-                git_root,
-                config,
-                hook_index: environment.hook_index,
-            },
-            warnings,
-        ))
+        let (config, mut warnings) = Config::load(environment.user_settings.as_deref(), &root)?;
+        let project = Self {
+            root,
+            cwd,
+            git_root,
+            config,
+            hook_index: environment.hook_index,
+        };
+        warnings.extend(project.repo().and_then(|repo| repo.stranded_work()));
+        Ok((project, warnings))
     }
 
     /// The repository around the project, if there is one.
@@ -132,7 +129,7 @@ fn follow(real: &mut PathBuf, path: &Path, links_left: &mut usize) -> Option<()>
                 if let Ok(target) = real.read_link() {
                     *links_left = links_left.checked_sub(1)?;
                     real.pop();
-                    follow(real, &target, links_left)?;
+                    follow(real, dunce::simplified(&target), links_left)?;
                 }
             }
         }

@@ -1,9 +1,11 @@
 //! Loads a spec's `.progress.md` and saves it back in its own encoding.
 
 use super::{Project, Spec, parallel};
-use crate::document::{Marker, Progress, Stage};
+use crate::codebase::{looks_secret, redact};
+use crate::document::{Marker, Progress, Stage, StageRecord};
 use crate::encoding::{self, Encoding};
 use crate::error::{Error, Result};
+use crate::text::shell_word;
 
 /// A spec as it stood on disk when it was read.
 #[derive(Clone, Debug)]
@@ -38,6 +40,30 @@ impl Project {
         })
     }
 
+    /// Reads a spec again in the course of a run. Answers that have gone since, by `git stash` or a
+    /// switch of branch, are not replaced by a new start.
+    pub fn reload(&self, earlier: &SpecFile) -> Result<SpecFile> {
+        let (spec, file) = (&earlier.spec, self.load(&earlier.spec)?);
+        let has_gone = |record: &StageRecord| {
+            !record.decisions.is_empty() && file.progress.stage(record.stage).is_none()
+        };
+        let fault = if !self.has(spec) && earlier.text != file.text {
+            "has gone"
+        } else if earlier.progress.stages.iter().any(has_gone) {
+            "has lost a stage"
+        } else {
+            return Ok(file);
+        };
+        Err(Error::new(format!(
+            "{} {fault} since it was last read, so nothing was saved",
+            spec.file
+        ))
+        .hint(
+            "If you stashed or moved it, or switched branch, bring it back first. Then run the \
+             command again.",
+        ))
+    }
+
     /// Reads many specs, in order, on every core.
     pub fn load_all(&self, specs: &[Spec]) -> Vec<Result<SpecFile>> {
         parallel::map(specs, |spec| self.load(spec))
@@ -52,7 +78,7 @@ impl Project {
         Err(Error::new(fault).hint(format!(
             "In {}, run: git sparse-checkout add {}",
             self.root.display(),
-            spec.folder
+            shell_word(&spec.folder)
         )))
     }
 
@@ -74,6 +100,27 @@ impl Project {
 }
 
 impl SpecFile {
+    /// The spec for a listing, with what looks like a secret masked. Never to be saved.
+    pub fn masked(mut self) -> Result<Self> {
+        let mask = |line: &str| {
+            let (words, comment) =
+                line.split_at(line.find("<!--").unwrap_or(line.trim_end().len()));
+            // Markdown's escapes would hide the shape of a token.
+            let plain = words.replace('\\', "");
+            if looks_secret(&plain) {
+                format!("{}{comment}", redact(&plain))
+            } else {
+                line.to_owned()
+            }
+        };
+        let text = String::from_iter(self.text.split_inclusive('\n').map(mask));
+        if text != self.text {
+            self.progress = Progress::parse(&self.spec.file, &text)?;
+            self.text = text;
+        }
+        Ok(self)
+    }
+
     /// Splices `progress` into the text, and tells whether that changed it.
     pub fn update(&mut self, progress: Progress) -> Result<bool> {
         if progress == self.progress {

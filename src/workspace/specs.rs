@@ -6,7 +6,7 @@ use super::Project;
 use super::home::{Format, Home};
 use super::version::Version;
 use crate::error::{Error, Result, nearest};
-use crate::text::is_unsafe;
+use crate::text::{is_unsafe, shell_word};
 
 pub const PROGRESS_FILE: &str = ".progress.md";
 
@@ -205,7 +205,7 @@ fn only(name: &str, mut named: Vec<Spec>) -> Result<Option<Spec>> {
 }
 
 pub fn is_path(name: &str) -> bool {
-    name.contains('/') || matches!(name, "." | ".." | PROGRESS_FILE)
+    name.contains(std::path::is_separator) || matches!(name, "." | ".." | PROGRESS_FILE)
 }
 
 /// `login`, `feature/login` and `feat/123-login` are all named after the spec `login`.
@@ -228,7 +228,8 @@ fn check_name(name: &str) -> Result<()> {
     } else if name.contains(char::is_whitespace) {
         return Err(
             Error::new(format!("`{name}` cannot name a spec: it has spaces")).hint(format!(
-                "If that is the goal, run: spec interview --goal {name:?}"
+                "If that is the goal, run: spec interview --goal {}",
+                shell_word(name)
             )),
         );
     } else if name.len() > MAX_NAME_BYTES {
@@ -237,9 +238,19 @@ fn check_name(name: &str) -> Result<()> {
         "it starts with a dot or a dash, or ends with a dot"
     } else if name.contains(|c: char| is_unsafe(c) || r#"<>:"\|?*"#.contains(c)) {
         "it has a character that not every system allows in a folder's name"
+    } else if is_device(name) {
+        "Windows keeps that name for a device"
     } else {
         return Ok(());
     };
     Err(Error::new(format!("`{name}` cannot name a spec: {fault}"))
         .hint("Use letters, digits and dashes, such as login-rate-limit."))
+}
+
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+    match stem.strip_suffix(|c: char| c.is_ascii_digit()) {
+        Some(port) => matches!(port, "com" | "lpt"),
+        None => matches!(&*stem, "aux" | "con" | "nul" | "prn"),
+    }
 }

@@ -6,15 +6,20 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use super::Project;
 use crate::error::{Error, Result};
+use crate::git::wait_until;
 
 const DRAFT_PREFIX: &str = ".spec-draft-";
+
+const RENAME_WAIT: Duration = Duration::from_secs(2);
 
 impl Project {
     /// Writes a file inside the project, keeping its mode. A read-only file is refused.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.wait_for_hooks()?;
         let target = self.locate(path)?;
         let folder = target.parent().unwrap_or(&self.root);
         let aside = self.repo().map(|repo| repo.git_dir().join("spec/drafts"));
@@ -74,10 +79,16 @@ fn replace(target: &Path, bytes: &[u8], old: Option<&Metadata>, drafts: &Path) -
     }
     file.write_all(bytes)?;
     file.sync_all()?;
-    draft
-        .persist(target)
-        .map(drop)
-        .map_err(|failure| failure.error)
+    // Windows refuses while an editor or a virus scanner has the old file open.
+    let is_passing =
+        |cause: &io::Error| cfg!(windows) && cause.kind() == io::ErrorKind::PermissionDenied;
+    let mut renamed = Ok(());
+    wait_until(RENAME_WAIT, || {
+        renamed = fs::rename(draft.path(), target);
+        !renamed.as_ref().is_err_and(is_passing)
+    });
+    draft.disable_cleanup(renamed.is_ok());
+    renamed
 }
 
 /// Removes the drafts of runs that were killed.

@@ -173,8 +173,8 @@ fn an_unreadable_spec_is_reported_and_the_others_are_checked() {
     sandbox.write("specs/a/requirements.md", b"# A\ncaf\xE9\n");
     sandbox.write("specs/b/.progress.md", progress("").replace("v1", "v9"));
     sandbox.write("specs/c/requirements.md", TWICE);
-    std::os::unix::fs::symlink("nowhere", sandbox.root.join("specs/c/design.md")).unwrap();
-    std::os::unix::fs::symlink(
+    crate::sandbox::symlink("nowhere", sandbox.root.join("specs/c/design.md")).unwrap();
+    crate::sandbox::symlink(
         sandbox.home.join(".gitconfig"),
         sandbox.root.join("specs/c/tasks.md"),
     )

@@ -1,5 +1,9 @@
 //! An interview's commits: our files only, through the user's hooks, or put off for a reason.
 
+mod clones;
+mod meanwhile;
+mod messages;
+
 use std::fs;
 
 use crate::sandbox::{Output, Sandbox};
@@ -235,7 +239,7 @@ fn a_hook_that_refuses_the_message_is_heard() {
 fn commits_wait_for_an_operation_that_is_under_way() {
     for (start, end, reason) in [
         ("merge other", "merge --abort", "a merge"),
-        ("merge --squash other", "reset --hard", "a squash merge"),
+        ("merge --squash other", "reset --merge", "a squash merge"),
         ("rebase other", "rebase --abort", "a rebase"),
         ("cherry-pick other", "cherry-pick --abort", "a cherry-pick"),
         ("revert other", "revert --abort", "a revert"),
@@ -250,7 +254,8 @@ fn commits_wait_for_an_operation_that_is_under_way() {
         Output::of(sandbox.command("git").args(start.split(' ')), "");
         interview(&sandbox)
             .expect(0)
-            .says(&format!("{reason} is under way"));
+            .says(&format!("{reason} is under way"))
+            .says(&format!("`git {end}`"));
         assert!(phases(&sandbox).is_empty());
         sandbox.spec(&["check", "--staged"]).expect(0);
         sandbox.spec(&["diff", "--staged"]).expect(0);

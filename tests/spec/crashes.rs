@@ -98,7 +98,7 @@ fn assert_tidy(sandbox: &Sandbox) {
     sandbox.git(&["fsck", "--no-dangling"]);
 }
 
-/// Runs `spec`, and after `delay` kills it alone or with the git that it started.
+/// Runs `spec`, and after `delay` kills it alone or with its whole process group.
 fn kill_after(sandbox: &Sandbox, args: &[&str], delay: Duration, with_children: bool) -> bool {
     let mut command = sandbox.spec_command(args);
     command
@@ -181,11 +181,11 @@ fn a_kill_between_a_document_and_the_file_costs_nothing() {
 #[test]
 fn a_kill_at_each_step_of_gits_commit() {
     for (hook, when, victim) in [
-        ("post-index-change", "true", "0"),
-        ("pre-commit", "true", "0"),
-        ("reference-transaction", "test $1 = prepared", "0"),
-        ("reference-transaction", "test $1 = committed", "0"),
-        ("post-commit", "true", "0"),
+        ("post-index-change", "true", "$VICTIM 0"),
+        ("pre-commit", "true", "$VICTIM 0"),
+        ("reference-transaction", "test $1 = prepared", "$VICTIM 0"),
+        ("reference-transaction", "test $1 = committed", "$VICTIM 0"),
+        ("post-commit", "true", "$VICTIM 0"),
         // git lives on, and is still at work when the next run starts.
         ("pre-commit", "true", "$VICTIM; sleep 1"),
     ] {
@@ -201,6 +201,11 @@ fn a_kill_at_each_step_of_gits_commit() {
         // A group of its own, so that `kill 0` reaches nothing else.
         Output::of(doomed.process_group(0), "").expect(-1);
 
+        // A git that is killed leaves its locks, and only the user can know that they are stale.
+        if victim.ends_with('0') {
+            let locks = [".git", "-name", "*.lock", "-delete"];
+            Output::of(sandbox.command("find").args(locks), "").expect(0);
+        }
         interview(&sandbox).expect(0);
         assert_eq!(phases(&sandbox), ["confirm"], "{hook} {when}");
         assert_committed(&sandbox);

@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 
 use crate::sandbox::{Output, Sandbox};
 
@@ -206,7 +205,7 @@ fn ignore_files_are_read_as_git_reads_them() {
         sandbox.write(&format!("app/{path}"), "needle\n");
     }
     let link = sandbox.root.join("app/linked/.gitignore");
-    std::os::unix::fs::symlink("../../../everything", link).unwrap();
+    crate::sandbox::symlink("../../../everything", link).unwrap();
     let pipes = ["app/piped/.gitignore", "app/piped/.ignore"];
     Output::of(sandbox.command("mkfifo").args(pipes), "").expect(0);
     let found = sandbox.spec(&["-C", "app", "find", "needle"]).expect(0);
@@ -223,9 +222,13 @@ fn minified_huge_and_misencoded_files_are_quoted_briefly_or_not_at_all() {
     sandbox.write("app.js", "needle(1);".repeat(200_000));
     sandbox.write("huge.py", "pass\n".repeat(1 << 19) + "needle()\n");
     sandbox.write("latin.py", b"needle = 'caf\xE9'\n");
-    let name = std::ffi::OsStr::from_bytes(b"caf\xE9.py");
-    // Some file systems refuse such a name.
-    fs::write(sandbox.root.join(name), "needle\n").ok();
+    #[cfg(unix)]
+    {
+        use std::os::unix::ffi::OsStrExt;
+        let name = std::ffi::OsStr::from_bytes(b"caf\xE9.py");
+        // Some file systems refuse such a name.
+        fs::write(sandbox.root.join(name), "needle\n").ok();
+    }
     assert_eq!(paths(&sandbox, "needle"), ["latin.py", "app.js"]);
     assert!(sandbox.spec(&["find", "needle"]).stdout.len() < 300);
 }

@@ -4,6 +4,7 @@
 mod catalog;
 mod check;
 mod commits;
+#[cfg(unix)]
 mod crashes;
 mod diff;
 mod documents;

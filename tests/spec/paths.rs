@@ -1,10 +1,9 @@
 //! A name, a configured folder or a link cannot lead a write outside the project.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use crate::commits::{FILE, interview, phases, project, status};
-use crate::sandbox::{Output, Sandbox};
+use crate::sandbox::{Output, Sandbox, symlink};
 
 /// Asserts that `run` is refused with a hint, and that no file anywhere in the sandbox changed.
 #[track_caller]
@@ -31,6 +30,8 @@ fn a_name_cannot_leave_the_project() {
         ".git/hooks/x",
         "specs/.GIT/x",
         "a\nb",
+        "aux",
+        "COM1.x",
         "a\x1b[2J",
         &"long".repeat(100),
     ] {

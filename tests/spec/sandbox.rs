@@ -6,6 +6,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// Without these a program on Windows finds no system library, and no temporary folder.
+const WINDOWS_NEEDS: [&str; 5] = ["SystemRoot", "ComSpec", "PATHEXT", "TEMP", "TMP"];
+
 pub struct Sandbox {
     _folder: tempfile::TempDir,
     pub home: PathBuf,
@@ -24,7 +27,7 @@ impl Sandbox {
     /// An empty folder that is no repository.
     pub fn folder() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let base = folder.path().canonicalize().unwrap();
+        let base = dunce::canonicalize(folder.path()).unwrap();
         let (home, root) = (base.join("home"), base.join("project"));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&root).unwrap();
@@ -72,6 +75,12 @@ impl Sandbox {
             .env_clear()
             .env("PATH", path)
             .env("HOME", &self.home)
+            .env("USERPROFILE", &self.home)
+            .envs(
+                WINDOWS_NEEDS
+                    .iter()
+                    .filter_map(|name| Some((name, std::env::var_os(name)?))),
+            )
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_AUTHOR_DATE", "2026-01-02T03:04:05Z")
             .env("GIT_COMMITTER_DATE", "2026-01-02T03:04:05Z");
@@ -113,13 +122,33 @@ impl Sandbox {
 
     /// Writes an executable shell script.
     pub fn script(&self, path: &str, body: &str) {
-        use std::os::unix::fs::PermissionsExt;
         self.write(path, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(self.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            fs::set_permissions(self.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        }
     }
 
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
+    }
+}
+
+/// A symbolic link at `link`, on any system.
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> std::io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        // Windows takes no `/` in a target, and must be told what kind of thing it is.
+        let target = PathBuf::from_iter(target.as_ref().components());
+        if link.as_ref().with_file_name("").join(&target).is_dir() {
+            symlink_dir(target, link)
+        } else {
+            symlink_file(target, link)
+        }
     }
 }
 

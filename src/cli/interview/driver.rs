@@ -271,14 +271,7 @@ impl<'a> Driver<'a> {
 
     fn command(&self, session: &Session) -> String {
         let name = self.args.name.as_deref().unwrap_or(&session.file.spec.name);
-        format!(
-            "spec interview {}",
-            shlex::try_quote(name).map_or(name.into(), |quoted| if name.is_ascii() {
-                quoted
-            } else {
-                name.into()
-            })
-        )
+        format!("spec interview {}", crate::text::shell_word(name))
     }
 
     fn close(&mut self, session: &mut Session) -> Result<()> {

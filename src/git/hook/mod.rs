@@ -100,12 +100,11 @@ impl<'r> Hook<'r> {
     fn install(&self, binary: Option<&Path>) -> io::Result<HookOutcome> {
         let top = &self.repo.top;
         let command = self.block.command();
-        if let Some(manager) = Manager::owning(self.folder(), &self.script) {
-            let advice = manager.advice(top, &command);
+        if let Some(manager) = Manager::owning(top, self.folder(), &self.script) {
             return Ok(if manager.runs_spec(top) {
-                HookOutcome::RunByManager(advice)
+                HookOutcome::RunByManager(manager.advice(&command))
             } else {
-                HookOutcome::Managed(advice)
+                HookOutcome::Managed(manager.advice(&command))
             });
         }
         if let Some(reason) = self.why_not_ours() {
@@ -131,7 +130,7 @@ impl<'r> Hook<'r> {
         let for_team = Manager::configured(top).filter(|manager| !manager.runs_spec(top));
         Ok(HookOutcome::Installed {
             beside_another,
-            for_team: for_team.map(|manager| manager.advice(top, &command)),
+            for_team: for_team.map(|manager| manager.advice(&command)),
         })
     }
 
@@ -151,7 +150,7 @@ impl<'r> Hook<'r> {
     }
 
     fn uninstall_from_manager(&self, top: &Path) -> io::Result<HookOutcome> {
-        let Some(manager) = Manager::owning(self.folder(), &self.script) else {
+        let Some(manager) = Manager::owning(top, self.folder(), &self.script) else {
             return Ok(HookOutcome::NotInstalled);
         };
         // pre-commit and prek move a hook that they find to this name, and go on running it.
@@ -162,7 +161,7 @@ impl<'r> Hook<'r> {
             Some(rest) => fs::write(legacy, rest)?,
             None if manager.runs_spec(top) => {
                 return Ok(HookOutcome::RunByManager(
-                    manager.advice(top, &self.block.command()),
+                    manager.advice(&self.block.command()),
                 ));
             }
             None => return Ok(HookOutcome::NotInstalled),
@@ -178,7 +177,7 @@ impl<'r> Hook<'r> {
         .line();
         let is_everyones =
             scope.is_some_and(|line| line.starts_with("global") || line.starts_with("system"));
-        let real = self.folder().canonicalize();
+        let real = dunce::canonicalize(self.folder());
         if is_everyones && !self.path.starts_with(&self.repo.top) {
             Some("is shared by all your repositories")
         } else if self.is_in_work_tree() && real.is_ok_and(|real| !real.starts_with(&self.repo.top))
@@ -207,7 +206,7 @@ impl<'r> Hook<'r> {
     /// Replaces the hook in one step, since a shell may be reading the old one.
     fn write(&self, script: &str) -> io::Result<()> {
         fs::create_dir_all(self.folder())?;
-        let target = self.path.canonicalize().unwrap_or(self.path.clone());
+        let target = dunce::canonicalize(&self.path).unwrap_or(self.path.clone());
         let mut draft = tempfile::NamedTempFile::new_in(self.folder())?;
         draft.write_all(script.as_bytes())?;
         #[cfg(unix)]

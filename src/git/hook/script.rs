@@ -33,7 +33,9 @@ impl Block<'_> {
         let arguments = self.arguments();
         let mut body =
             format!("if command -v spec >/dev/null 2>&1; then\n  spec {arguments} || exit\n");
-        if let Some(binary) = binary.and_then(Path::to_str).map(quote) {
+        if let Some(binary) = binary.and_then(Path::to_str) {
+            // On Windows too, git runs hooks with a POSIX shell.
+            let binary = quote(&binary.replace(std::path::MAIN_SEPARATOR, "/"));
             body += &format!("elif [ -x {binary} ]; then\n  {binary} {arguments} || exit\n");
         }
         body += "else\n  echo 'spec is not on PATH, so the specs were not checked.' >&2\nfi\n";
