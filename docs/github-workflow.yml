@@ -1,26 +1,34 @@
 name: Specs
 
-on: pull_request
+on:
+  pull_request:
+  # A pull request can use a cache made on the default branch, but not another pull request's.
+  push:
+    branches: [main]
 
 permissions:
   contents: read
   pull-requests: write
 
 concurrency:
-  group: spec-${{ github.event.pull_request.number }}
+  group: spec-${{ github.ref }}
   cancel-in-progress: true
 
 env:
-  # Where to build spec from, and the full hash of the commit to build.
-  SPEC_REPOSITORY: https://github.com/OWNER/REPOSITORY
-  SPEC_COMMIT: COMMIT
   BASE: origin/${{ github.base_ref }}
 
 jobs:
-  spec:
+  cache:
+    if: github.event_name == 'push'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: OWNER/REPOSITORY@COMMIT
+
+  spec:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
         with:
           # The comparison starts where the branch left its base.
           fetch-depth: 0
@@ -28,17 +36,10 @@ jobs:
           ref: ${{ github.event.pull_request.head.sha }}
           persist-credentials: false
 
-      - id: cache
-        uses: actions/cache@v4
+      # Where spec's own repository is, and the full hash of a commit or the tag of a release.
+      - uses: OWNER/REPOSITORY@COMMIT
         with:
-          path: ~/.cargo/bin/spec
-          key: spec-${{ runner.os }}-${{ env.SPEC_COMMIT }}
-
-      - name: Install spec
-        if: steps.cache.outputs.cache-hit != 'true'
-        # Away from the checkout, whose toolchain file and cargo settings are not meant for this.
-        working-directory: ${{ runner.temp }}
-        run: cargo install --locked --git "$SPEC_REPOSITORY" --rev "$SPEC_COMMIT" spec-interview
+          check: false
 
       - name: Describe what changed in the specs
         run: |

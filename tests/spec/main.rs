@@ -20,6 +20,7 @@ mod init;
 mod interview;
 mod manual;
 mod model;
+mod packaging;
 mod paths;
 mod reading;
 mod readme;
