@@ -6,8 +6,8 @@ use crate::ui;
 /// Show what changed in the specs, item by item
 ///
 /// Leads with what needs a reviewer's eye: changed or assumed decisions, dropped requirements,
-/// loosened guards and open questions. Reflowing and reordering are no change. Any other edit
-/// outside the items is shown as text.
+/// loosened guards and checks, closed or renamed specs, and open questions. A new spec is shown as
+/// its page. Reflowing and reordering are no change. Any other edit is shown as text.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spec diff main --format markdown")]
 pub struct Args {

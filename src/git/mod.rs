@@ -17,6 +17,7 @@ mod hook;
 mod ignored;
 mod job;
 mod journal;
+mod log;
 mod program;
 mod store;
 #[cfg(test)]
@@ -36,6 +37,7 @@ pub use history::PastCommit;
 pub use hook::{Advice, HookOutcome, HookReport};
 pub use job::interrupt;
 pub use journal::wait_until;
+pub use log::{Line, Logged};
 
 /// How the id of an empty file starts, in SHA-1 and in SHA-256.
 const EMPTY_BLOBS: [&str; 2] = [" e69de29bb2d1d643", " 473a0f4c3be8a936"];

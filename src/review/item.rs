@@ -14,6 +14,7 @@ use super::id::Id;
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "lowercase")]
 pub enum Kind {
+    Setting,
     Spec,
     Status,
     Goal,

@@ -2,6 +2,7 @@
 //!
 //! `read` turns every format into the items of `item`. `check` and `diff` work on those alone.
 
+pub mod built;
 pub mod check;
 mod delta;
 pub mod diff;

@@ -1,23 +1,26 @@
 //! The decisions and guards that bear on a file, and who confirmed each.
 //!
-//! A spec bears on a file when it names the file, under any name that the file has had, or when
-//! one of its guards covers it. Closed specs count: they are the record of why the code is as it is.
+//! A spec bears on a file when it names the file, under any name that the file has had, when one
+//! of its guards covers it, or when the file was changed for it. Closed and archived specs count:
+//! they are the record of why the code is as it is.
 
 use std::path::Path;
 
 use serde::Serialize;
 
+use super::built::{self, Built, Plan};
+use super::check;
 use super::glob::PathSet;
 use super::home::{Role, below};
 use super::item::{Item, Kind, Scope};
 use super::provenance::{self, Provenance};
-use super::read::{Document, Spec};
+use super::read::{Block, Document, Spec};
 use super::version::Version;
 use super::vocabulary::Vocabulary;
 use crate::codebase::without_secrets;
-use crate::document::{Guard, Progress, Stage, Status};
+use crate::document::{Approach, Guard, Progress, Stage, Status};
 use crate::error::{Error, Result};
-use crate::workspace::Project;
+use crate::workspace::{Project, parallel};
 
 #[derive(Debug, Serialize)]
 pub struct Why {
@@ -42,6 +45,8 @@ pub struct Bearing {
     pub guards: Vec<Statement>,
     /// The facts, requirements, tasks and other lines that name the file.
     pub mentions: Vec<Statement>,
+    /// The changes to the file that were made for this spec.
+    pub commits: Vec<Built>,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,12 +71,33 @@ pub fn why(project: &Project, given: &Path) -> Result<Why> {
     let target = Target { names };
     let vocabulary = Vocabulary::load(&project.templates())?;
     let version = Version::on_disk(project);
-    let (mut specs, mut warnings) = (Vec::new(), Vec::new());
-    for home in version.homes_and_archives()? {
-        let spec = Spec::read(&version, &home, &vocabulary);
-        warnings.extend(unread(&spec));
-        specs.extend(target.bearing(&spec));
+    let homes = Vec::from_iter(version.homes_and_archives()?);
+    let read = parallel::map(&homes, |home| {
+        let spec = Spec::read(&version, home, &vocabulary);
+        let plan = Plan {
+            home: home.clone(),
+            places: check::places(&spec, &vocabulary.words),
+            is_finished: !spec.is_active() || spec.is_built(),
+        };
+        (plan, (target.bearing(&spec), Vec::from_iter(unread(&spec))))
+    });
+    let (plans, (mut specs, warnings)): (Vec<_>, (Vec<_>, Vec<_>)) = read.into_iter().unzip();
+    let mut warnings = warnings.concat();
+    match repo
+        .as_ref()
+        .map(|repo| built::find(&version, repo, &target.names, &plans))
+    {
+        Some(Ok(mut found)) => {
+            for (spec, home) in specs.iter_mut().zip(&homes) {
+                spec.commits = found.remove(home).unwrap_or_default();
+            }
+        }
+        Some(Err(cause)) => warnings.push(format!(
+            "the commits that changed {path} were not read: {cause}"
+        )),
+        None => {}
     }
+    specs.retain(|spec| !spec.commits.is_empty() || spec.statements().any(|it| it.direct));
     if specs.is_empty() && project.root.join(&path).symlink_metadata().is_err() {
         return Err(
             Error::new(format!("there is no file {path}, and no spec names it"))
@@ -127,7 +153,7 @@ struct Target {
 }
 
 impl Target {
-    fn bearing(&self, spec: &Spec) -> Option<Bearing> {
+    fn bearing(&self, spec: &Spec) -> Bearing {
         let progress = spec.progress().map(|(_, progress)| progress);
         let mut bearing = Bearing {
             name: spec.home.name().to_owned(),
@@ -141,20 +167,30 @@ impl Target {
             decisions: Vec::new(),
             guards: Vec::new(),
             mentions: Vec::new(),
+            commits: Vec::new(),
         };
         for document in spec.sound() {
             self.gather(document, progress, &mut bearing);
         }
-        bearing.mentions.sort_by_key(|mention| mention.kind);
-        let bears = bearing.statements().any(|statement| statement.direct);
-        bears.then_some(bearing)
+        bearing.mentions.sort_by_key(|mention| {
+            (
+                mention.kind >= Kind::Text,
+                mention.kind == Kind::Fact,
+                mention.kind,
+            )
+        });
+        bearing
     }
 
     fn gather(&self, document: &Document, progress: Option<&Progress>, bearing: &mut Bearing) {
         let mut naming = vec![None; document.items.len()];
+        // An approach that was not chosen may name the file too.
+        let is_chosen = |block: &Block, item: &Item| {
+            item.kind != Kind::Approach || !block.text.starts_with(Approach::NOT_CHOSEN)
+        };
         for (block, _) in document
             .prose()
-            .filter(|(block, _)| self.is_named_in(&block.text))
+            .filter(|(block, item)| self.is_named_in(&block.text) && is_chosen(block, item))
         {
             naming[block.owner].get_or_insert(block);
         }
@@ -163,10 +199,7 @@ impl Target {
                 |text, line, direct| Statement::new(document, item, progress, text, line, direct);
             match (item.kind, naming) {
                 (Kind::Decision | Kind::Approach, _) => {
-                    // An approach that was not chosen may name the file too.
-                    let direct = naming.is_some_and(|block| {
-                        item.kind == Kind::Decision || block.line == item.line
-                    });
+                    let direct = naming.is_some();
                     bearing
                         .decisions
                         .push(say(labelled(item), item.line, direct));
@@ -180,7 +213,7 @@ impl Target {
                 }
                 // The rest of a progress file is another tool's log.
                 (Kind::Text, _) if document.role == Role::Progress => {}
-                (Kind::Text | Kind::Fact, Some(block)) => {
+                (Kind::Text | Kind::Place | Kind::Fact, Some(block)) => {
                     bearing
                         .mentions
                         .push(say(block.text.clone(), block.line, true))
@@ -261,7 +294,7 @@ impl Bearing {
             .chain(&mut self.mentions)
     }
 
-    /// A decision about the file says more than a plan that names it, and that more than a fact.
+    /// A decision about the file, or a change to it, says more than a plan that names it, and that more than a fact.
     fn distance(&self) -> impl Ord + use<> {
         let direct = self.statements().filter(|statement| statement.direct);
         let nearest = direct.map(|statement| match statement.kind {
@@ -271,7 +304,7 @@ impl Bearing {
         });
         (
             self.status == Status::Dropped,
-            nearest.min(),
+            nearest.chain(self.commits.first().map(|_| 0)).min(),
             std::cmp::Reverse(self.mentions.len()),
         )
     }

@@ -1,17 +1,21 @@
 //! Shows what bears on a file: spec by spec, with the lines that one commit confirmed together.
 
+use std::collections::HashSet;
+
 use super::{Page, Tone};
 use crate::document::Status;
 use crate::interview::counted;
+use crate::review::built::{Built, Tie};
+use crate::review::diff::Kind;
 use crate::review::provenance::{Provenance, State};
 use crate::review::why::{Bearing, Statement, Why};
 
-/// Every spec cites a file such as the manifest, so only the nearest are shown in full.
-const FULL_SPECS: usize = 5;
-const MENTIONS: usize = 3;
+/// Every spec cites a file such as the manifest, so only the nearest are shown.
+const BRIEF_SPECS: usize = 3;
+const BRIEF_LINES: usize = 4;
 const MENTION_CHARS: usize = 200;
 
-pub fn text<'p>(page: &'p mut Page, why: &Why) -> &'p Page {
+pub fn text<'p>(page: &'p mut Page, why: &Why, all: bool) -> &'p Page {
     match why.specs.len() {
         0 => {
             return page.line(format!(
@@ -23,20 +27,81 @@ pub fn text<'p>(page: &'p mut Page, why: &Why) -> &'p Page {
             .put(Tone::Strong, &why.path)
             .line(format!(" · {}", counted(specs, "spec"))),
     };
-    let (nearest, others) = why.specs.split_at(why.specs.len().min(FULL_SPECS));
-    for spec in nearest {
+    let shown = if all {
+        why.specs.len()
+    } else {
+        why.specs.len().min(BRIEF_SPECS)
+    };
+    let mut hidden = 0;
+    for spec in &why.specs[..shown] {
         title(page.end(), spec);
-        statements(page, spec);
+        for built in spec.commits.iter().take(if all { usize::MAX } else { 1 }) {
+            commit(page, built);
+        }
+        let chosen = if all {
+            spec.statements().collect()
+        } else {
+            nearest(spec)
+        };
+        hidden += spec.statements().count() - chosen.len();
+        hidden += if all {
+            0
+        } else {
+            spec.commits.len().saturating_sub(1)
+        };
+        statements(page, &chosen, all);
     }
-    if !others.is_empty() {
-        page.end()
-            .put(Tone::Faint, "Also, in full with --json:")
-            .end();
-    }
-    for spec in others {
-        title(page, spec);
+    let rest = [
+        (hidden, "more line"),
+        (why.specs.len() - shown, "more spec"),
+    ];
+    let rest: Vec<_> = (rest.iter().filter(|(count, _)| *count > 0))
+        .map(|(count, noun)| counted(*count, noun))
+        .collect();
+    if !rest.is_empty() {
+        let note = format!("`spec why --all` shows {}.", rest.join(" and "));
+        page.end().put(Tone::Faint, note).end();
     }
     page
+}
+
+/// The lines about the file itself. Where none says what was decided, the first decisions do.
+fn nearest(spec: &Bearing) -> Vec<&Statement> {
+    let mut lines: Vec<_> = spec.statements().filter(|it| it.direct).collect();
+    // The documents repeat what the progress file says of the file.
+    let mut seen = HashSet::new();
+    lines.retain(|it| seen.insert(&it.text));
+    if lines
+        .iter()
+        .any(|it| it.stage.is_some() && it.kind != Kind::Fact)
+    {
+        lines.retain(|it| it.stage.is_some());
+    }
+    if !lines
+        .iter()
+        .any(|it| matches!(it.kind, Kind::Guard | Kind::Decision | Kind::Approach))
+    {
+        lines.truncate(BRIEF_LINES / 2);
+        lines.extend(&spec.decisions);
+    }
+    lines.truncate(BRIEF_LINES);
+    lines
+}
+
+fn commit(page: &mut Page, built: &Built) {
+    let verb = match (built.tie == Tie::Places, built.added) {
+        (false, true) => "Added",
+        (false, false) => "Changed",
+        (true, true) => "Probably added",
+        (true, false) => "Probably changed",
+    };
+    let place = match &built.sha {
+        Some(sha) => format!("in {sha:.7}: {}", built.subject),
+        None => "on this branch".to_owned(),
+    };
+    page.put(Tone::Plain, "  ")
+        .hang()
+        .line(format!("{verb} for this spec {place}"));
 }
 
 fn title(page: &mut Page, spec: &Bearing) {
@@ -50,15 +115,13 @@ fn title(page: &mut Page, spec: &Bearing) {
     };
 }
 
-fn statements(page: &mut Page, spec: &Bearing) {
-    let (mentions, more) = spec.mentions.split_at(spec.mentions.len().min(MENTIONS));
+fn statements(page: &mut Page, statements: &[&Statement], all: bool) {
     let mut groups: Vec<(&Provenance, Vec<_>)> = Vec::new();
-    let whole = spec
-        .guards
-        .iter()
-        .chain(&spec.decisions)
-        .map(|it| (it, it.text.clone()));
-    for (statement, text) in whole.chain(mentions.iter().map(|it| (it, shortened(&it.text)))) {
+    for &statement in statements {
+        let text = match all {
+            true => statement.text.clone(),
+            false => shortened(statement.text.lines().next().unwrap_or_default()),
+        };
         match groups
             .iter_mut()
             .find(|(from, _)| **from == statement.provenance)
@@ -74,13 +137,6 @@ fn statements(page: &mut Page, spec: &Bearing) {
         for (statement, text) in group {
             line(page, statement, &text);
         }
-    }
-    if !more.is_empty() {
-        let note = format!(
-            "  It is named in {} too.",
-            counted(more.len(), "other place")
-        );
-        page.put(Tone::Faint, note).end();
     }
 }
 

@@ -22,6 +22,7 @@ mod manual;
 mod model;
 mod packaging;
 mod paths;
+mod pull_request;
 mod reading;
 mod readme;
 mod robust;

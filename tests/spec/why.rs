@@ -191,3 +191,56 @@ fn a_file_that_nothing_bears_on_is_no_error_but_a_wrong_path_is() {
         sandbox.spec(&["why", path]).expect(2).says(words);
     }
 }
+
+#[test]
+fn only_the_lines_about_the_file_are_shown_unless_all_are_asked_for() {
+    let sandbox = confirmed();
+    let brief = sandbox.spec(&["why", "billing/a.py"]).expect(0);
+    assert!(!brief.stdout.contains("Limit key"), "{brief}");
+    brief.says("Leave alone").says("spec why --all");
+    sandbox
+        .spec(&["why", "billing/a.py", "--all"])
+        .says("Limit key");
+}
+
+/// How each spec is tied to a file by the history.
+fn ties(sandbox: &Sandbox, path: &str) -> Vec<String> {
+    let specs = why(sandbox, path);
+    let tie = |it: &Value| format!("{} {}", it["name"], it["commits"][0]["tie"]).replace('"', "");
+    specs.as_array().unwrap().iter().map(tie).collect()
+}
+
+#[test]
+fn a_file_that_no_spec_names_is_known_by_the_commits_that_made_it() {
+    let sandbox = project();
+    sandbox.git(&["checkout", "-qb", "topic"]);
+    let spec = SPEC.replace("MARKER", "confirmed");
+    sandbox.write(
+        FILE,
+        format!("{spec}\n**Places:**\n\n- `src/login.py`: counts\n"),
+    );
+    sandbox.commit_all("Specify");
+    sandbox.write("src/counter.py", "");
+    sandbox.commit_all("Count");
+    assert_eq!(ties(&sandbox, "src/counter.py"), ["limit together"]);
+    sandbox.git(&["checkout", "-q", "main"]);
+    sandbox.git(&["merge", "-q", "--no-ff", "-m", "Merge the work", "topic"]);
+    let output = sandbox.spec(&["why", "src/counter.py"]).expect(0);
+    output
+        .says("Added for this spec in")
+        .says("Merge the work")
+        .says("Limit key");
+
+    sandbox.write("src/window.py", "");
+    sandbox.commit_all("Slide\n\nImplements: limit");
+    assert_eq!(ties(&sandbox, "src/window.py"), ["limit named"]);
+    for (path, expected) in [
+        ("src/first.py", &["limit places"][..]),
+        ("src/later.py", &[]),
+    ] {
+        sandbox.write(path, "");
+        sandbox.write("src/login.py", path);
+        sandbox.commit_all("Work");
+        assert_eq!(ties(&sandbox, path), expected);
+    }
+}

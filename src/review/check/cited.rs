@@ -105,6 +105,16 @@ pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
     cited
 }
 
+/// The files that the spec means to change or make: those that it cites other than as evidence.
+pub fn places(spec: &Spec, words: &Words) -> HashSet<String> {
+    let is_planned = |one: &Cited| one.claim != Claim::Fact && one.document.role != Role::Notes;
+    paths(spec, words)
+        .into_iter()
+        .filter(is_planned)
+        .map(|one| one.path)
+        .collect()
+}
+
 /// The few words before a path. Our own sentences are long, and "note what must move" at the end of
 /// one says nothing of the files in it.
 fn lead<'t>(text: &'t str, path: &str) -> &'t str {

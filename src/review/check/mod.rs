@@ -36,6 +36,7 @@ use crate::config::Severity;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::workspace::{Project, parallel};
+pub use cited::places;
 pub use finding::{Finding, Place};
 pub use fix::Fixed;
 pub use implementation::Implementation;

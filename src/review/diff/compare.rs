@@ -59,7 +59,7 @@ impl Side {
         side(Content::Lines(source), Some(fault))
     }
 
-    fn document(&self) -> Option<&Document> {
+    pub fn document(&self) -> Option<&Document> {
         match &self.content {
             Content::Items(document) => Some(document),
             Content::Lines(_) => None,
@@ -176,7 +176,11 @@ fn status(documents: [Option<&Document>; 2], place: &str) -> Option<Change> {
     let (before, after) = (old.map_or(Status::Active, |old| old.status), new?.status);
     let has_guards = new?.stages.iter().any(|record| !record.guards.is_empty());
     (before != after).then(|| Change {
-        concern: (has_guards && before == Status::Active).then_some(Concern::GuardsLifted),
+        concern: (before == Status::Active).then_some(if has_guards {
+            Concern::GuardsLifted
+        } else {
+            Concern::SpecClosed
+        }),
         ..Change::new(
             Kind::Status,
             "",

@@ -17,6 +17,16 @@ pub enum Concern {
     Unreadable,
     #[strum(to_string = "Spec removed")]
     SpecRemoved,
+    #[strum(to_string = "Check turned down")]
+    CheckTurnedDown,
+    #[strum(to_string = "Specs no longer read")]
+    FolderDropped,
+    #[strum(to_string = "Spec archived")]
+    SpecArchived,
+    #[strum(to_string = "Spec renamed")]
+    SpecRenamed,
+    #[strum(to_string = "Spec closed")]
+    SpecClosed,
     #[strum(to_string = "Closed, so its guards no longer bind")]
     GuardsLifted,
     #[strum(to_string = "Guard loosened")]
@@ -27,6 +37,10 @@ pub enum Concern {
     DecisionChanged,
     #[strum(to_string = "Decision withdrawn")]
     DecisionWithdrawn,
+    #[strum(to_string = "Changed after it was confirmed")]
+    ChangedAfterConfirming,
+    #[strum(to_string = "Withdrawn after it was confirmed")]
+    WithdrawnAfterConfirming,
     #[strum(to_string = "Requirement dropped")]
     RequirementDropped,
     #[strum(to_string = "Criterion dropped")]

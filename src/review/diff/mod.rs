@@ -5,8 +5,11 @@
 
 mod compare;
 mod concern;
+mod coverage;
 mod deltas;
 mod pair;
+mod revised;
+mod settings;
 mod sides;
 mod words;
 
@@ -19,11 +22,14 @@ use super::home::Home;
 pub use super::item::Kind;
 use super::version::Version;
 use super::vocabulary::Vocabulary;
+use crate::config;
+use crate::document::Progress;
 use crate::error::Result;
 use crate::git::{self, Repo};
-use crate::workspace::Project;
+use crate::workspace::{PROGRESS_FILE, Project};
 use compare::Side;
 pub use concern::Concern;
+use coverage::Coverage;
 pub use sides::Sides;
 pub use words::{Mark, changed_words};
 
@@ -35,6 +41,9 @@ pub struct Diff {
     #[serde(skip)]
     pub to: String,
     pub specs: Vec<SpecDiff>,
+    /// The settings that make `spec check` see or say less.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<Change>,
     #[serde(skip)]
     pub warnings: Vec<String>,
 }
@@ -43,6 +52,15 @@ pub struct Diff {
 pub struct SpecDiff {
     pub name: String,
     pub changes: Vec<Change>,
+    /// The decisions that were confirmed between the two versions, and changed after that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub revised: Vec<Change>,
+    /// For a new spec with an interview: what its page is made from.
+    #[serde(skip)]
+    pub page: Option<Progress>,
+    /// The documents that were written from that interview.
+    #[serde(skip)]
+    pub written: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -72,6 +90,9 @@ pub struct Change {
     /// It came or went with the requirement or story before it, and is shown as a part of that.
     #[serde(skip)]
     pub with_parent: bool,
+    /// The new spec's page stands for it.
+    #[serde(skip)]
+    pub on_page: bool,
 }
 
 impl Change {
@@ -97,6 +118,7 @@ impl Change {
             place: place.to_owned(),
             concern: None,
             with_parent: false,
+            on_page: false,
         }
     }
 
@@ -119,44 +141,112 @@ pub fn diff(project: &Project, repo: &Repo, sides: Sides) -> Result<Diff> {
     let versions = [&sides.old, &sides.new].map(|at| Version::at(project, repo, at));
     let changes = repo.changes(&sides.old, &sides.new)?;
     let vocabulary = Vocabulary::load(&project.templates())?;
-    let mut diff = Diff {
+    let mut warnings = Vec::new();
+    let settings = match changes
+        .iter()
+        .flat_map(git::Change::paths)
+        .any(|path| path == config::FILE_NAME)
+    {
+        true => settings::loosened(&versions, &mut warnings),
+        false => Vec::new(),
+    };
+    let comparer = Comparer {
+        repo,
+        sides: &sides,
+        versions: &versions,
+        vocabulary: &vocabulary,
+        moves: concern::Moves::of(&changes),
+    };
+    let groups = group(&versions, &changes).into_iter();
+    let specs = groups.map(|(homes, files)| comparer.spec(&homes, files, &mut warnings));
+    let specs = specs.filter(|spec| !spec.changes.is_empty()).collect();
+    Ok(Diff {
         from: sides.from,
         to: sides.to,
-        specs: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let moves = concern::Moves::of(&changes);
-    for (homes, files) in group(&versions, &changes) {
-        let mut changes = Vec::from_iter(whole_spec(&homes, &versions));
-        for paths in &files {
+        specs,
+        settings,
+        warnings,
+    })
+}
+
+struct Comparer<'a> {
+    repo: &'a Repo,
+    sides: &'a Sides,
+    versions: &'a [Version<'a>; 2],
+    vocabulary: &'a Vocabulary,
+    moves: concern::Moves<'a>,
+}
+
+impl Comparer<'_> {
+    fn spec(
+        &self,
+        homes: &[Home; 2],
+        mut files: Vec<[Option<&str>; 2]>,
+        warnings: &mut Vec<String>,
+    ) -> SpecDiff {
+        let shown = &homes[usize::from(!homes[1].is_archived())];
+        let mut spec = SpecDiff {
+            name: shown.name().to_owned(),
+            changes: Vec::from_iter(whole_spec(homes, self.versions)),
+            revised: Vec::new(),
+            page: None,
+            written: Vec::new(),
+        };
+        let is_new = spec
+            .changes
+            .first()
+            .is_some_and(|it| it.verb == Verb::Added);
+        // Whether there is a page decides how the documents are shown.
+        files.sort_by_key(|[_, new]| !new.is_some_and(|path| path.ends_with(PROGRESS_FILE)));
+        for paths in files {
             let [old, new] = [0, 1].map(|at| {
-                let path = paths[at]?;
-                Some(Side::read(&versions[at], &homes[at], path, &vocabulary))
+                Some(Side::read(
+                    &self.versions[at],
+                    &homes[at],
+                    paths[at]?,
+                    self.vocabulary,
+                ))
             });
+            let [was, is] = [&old, &new].map(|side| side.as_ref().and_then(Side::document));
+            if let Some((document, progress)) = is.and_then(|it| Some((it, it.progress.as_ref()?)))
+            {
+                let was = was.and_then(|it| it.progress.as_ref());
+                let project = self.versions[1].project;
+                spec.revised = revised::find(
+                    project,
+                    self.repo,
+                    self.sides,
+                    &document.path,
+                    was,
+                    progress,
+                );
+                spec.page = (is_new && progress.goal.is_some() && !progress.stages.is_empty())
+                    .then(|| progress.clone());
+            }
+            let coverage = is.filter(|_| spec.page.is_some()).and_then(Coverage::of);
+            if let (Some(Coverage::Written), Some(path)) = (coverage, paths[1]) {
+                spec.written.push(homes[1].file(path).to_owned());
+            }
             let base = paths[1].and_then(|path| {
-                let mut versions = versions.iter();
-                versions.find_map(|version| delta::base(version, &homes[1], path, &vocabulary))
+                let mut versions = self.versions.iter();
+                versions.find_map(|version| delta::base(version, &homes[1], path, self.vocabulary))
             });
-            changes.extend(compare::files(old, new, base.as_ref(), &mut diff.warnings));
+            let mut changes = compare::files(old, new, base.as_ref(), warnings);
+            for change in &mut changes {
+                change.on_page = coverage.is_some_and(|it| it.covers(change));
+            }
+            spec.changes.append(&mut changes);
         }
-        changes.sort_by_key(|change| match change.kind {
+        spec.changes.sort_by_key(|change| match change.kind {
             kind if kind.is_promise() => Kind::Story,
             kind => kind,
         });
-        concern::in_context(&mut changes, &moves);
-        if !changes.is_empty() {
-            let shown = if homes[1].is_archived() {
-                &homes[0]
-            } else {
-                &homes[1]
-            };
-            diff.specs.push(SpecDiff {
-                name: shown.name().to_owned(),
-                changes,
-            });
+        concern::in_context(&mut spec.changes, &self.moves);
+        if let Some(added) = spec.changes.first_mut().filter(|_| spec.page.is_some()) {
+            added.on_page = true;
         }
+        spec
     }
-    Ok(diff)
 }
 
 /// The changed files of each spec. Of each pair, the old comes first.
@@ -209,13 +299,21 @@ fn group<'c>(versions: &[Version; 2], changes: &'c [git::Change]) -> Groups<'c> 
 /// The spec itself as added, removed or renamed.
 fn whole_spec([old, new]: &[Home; 2], versions: &[Version; 2]) -> Option<Change> {
     if old != new {
-        return Some(Change::renamed(
-            Kind::Spec,
-            new.name(),
-            &old.folder,
-            &new.folder,
-            &new.folder,
-        ));
+        let concern = if new.is_archived() && !old.is_archived() {
+            Concern::SpecArchived
+        } else {
+            Concern::SpecRenamed
+        };
+        return Some(Change {
+            concern: Some(concern),
+            ..Change::renamed(
+                Kind::Spec,
+                new.name(),
+                &old.folder,
+                &new.folder,
+                &new.folder,
+            )
+        });
     }
     let [before, after] = [0, 1].map(|at| versions[at].is_spec(old).then(|| old.name().to_owned()));
     (before != after).then(|| Change::new(Kind::Spec, old.name(), before, after, &old.folder))

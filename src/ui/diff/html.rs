@@ -1,7 +1,7 @@
 //! One page that needs nothing else. Its policy lets no script run and nothing load.
 
 use super::markup::Line;
-use super::{ATTENTION, Entry, concerns, others, summary};
+use super::{ATTENTION, Entry, concerns, others, page, summary, written_note};
 use crate::review::diff::Diff;
 
 const HEAD: &str = concat!(
@@ -23,22 +23,30 @@ pub fn html(diff: &Diff) -> String {
         "{HEAD}<body>\n<h1>Spec changes</h1>\n<p>{}</p>\n",
         escaped(&summary(diff))
     );
-    out += &section("attention", ATTENTION, &concerns(diff));
+    out += &section("attention", ATTENTION, "", &concerns(diff));
     for spec in &diff.specs {
-        out += &section("spec", &spec.name, &others(spec));
+        let note = written_note(spec).map(|note| format!("<p>{}</p>\n", escaped(&note)));
+        let page = page::html(spec)
+            .map(|page| format!("<article>\n{page}{}</article>\n", note.unwrap_or_default()));
+        out += &section("spec", &spec.name, &page.unwrap_or_default(), &others(spec));
     }
     out + "</body>\n</html>\n"
 }
 
-fn section(class: &str, title: &str, entries: &[Entry]) -> String {
-    if entries.is_empty() {
+fn section(class: &str, title: &str, page: &str, entries: &[Entry]) -> String {
+    if entries.is_empty() && page.is_empty() {
         return String::new();
     }
-    let (title, size) = (escaped(title), entries.len());
+    let title = escaped(title);
+    let size = if page.is_empty() {
+        entries.len().to_string()
+    } else {
+        "new".to_owned()
+    };
     let list: String = entries.iter().map(row).collect();
     format!(
         "<details class=\"{class}\" open>\n<summary><h2>{title}</h2> <small>{size}</small></summary>\n\
-         <ul>\n{list}</ul>\n</details>\n"
+         {page}<ul>\n{list}</ul>\n</details>\n"
     )
 }
 
@@ -49,10 +57,11 @@ fn row(entry: &Entry) -> String {
         .tag("</span> <b>")
         .runs(&entry.name)
         .tag("</b> <small>");
-    if entry.change.concern.is_some() {
-        line.text(&format!("{}, ", entry.spec));
-    }
-    line.text(&entry.change.place).tag("</small></header>");
+    match entry.change.concern {
+        Some(_) => line.text(&entry.full_place()),
+        None => line.text(&entry.change.place),
+    };
+    line.tag("</small></header>");
     if !entry.value.is_empty() {
         line.tag("<div dir=\"auto\">")
             .runs(&entry.value)

@@ -1,13 +1,16 @@
 //! For a pull-request comment. What does not fit is counted, and the least telling goes first.
 
 use super::markup::Line;
-use super::{ATTENTION, Entry, concerns, others, summary};
+use super::{ATTENTION, Entry, concerns, others, page, summary, written_note};
 use crate::interview::counted;
 use crate::review::diff::{Diff, Kind, Mark};
 
 /// GitHub takes 65,536 characters. The rest is for the title, the closing note and a marker that
 /// a workflow may add.
 const BUDGET: usize = 60_000;
+
+/// The pages of new specs leave this much for what needs a look.
+const KEPT_FROM_PAGES: usize = 15_000;
 
 /// One run of words is cut here, so that a pasted log cannot crowd out the other changes.
 const MAX_RUN_BYTES: usize = 1_200;
@@ -20,25 +23,47 @@ const SECTION_BYTES: usize = 100;
 
 struct Section<'d> {
     title: String,
+    /// A new spec's page, or nothing.
+    page: String,
     entries: Vec<Entry<'d>>,
     /// The entries that fit, each with its place in `entries`.
     shown: Vec<(usize, String)>,
 }
 
 pub fn markdown(diff: &Diff) -> String {
-    let specs = diff
-        .specs
-        .iter()
-        .map(|spec| (spec.name.as_str(), others(spec)));
-    let mut sections: Vec<_> = std::iter::once((ATTENTION, concerns(diff)))
-        .chain(specs)
-        .map(|(title, entries)| Section {
-            title: Line::default().text(title).markdown(),
-            entries,
-            shown: Vec::new(),
-        })
-        .collect();
-    let left_out = fill(&mut sections);
+    let section = |title, page, entries| Section {
+        title: Line::default().text(title).markdown(),
+        page,
+        entries,
+        shown: Vec::new(),
+    };
+    let mut sections = vec![section(ATTENTION, String::new(), concerns(diff))];
+    let (mut room, mut pages_left_out) = (BUDGET, 0);
+    for spec in &diff.specs {
+        let mut page = page::markdown(spec).unwrap_or_default();
+        if let Some(note) = written_note(spec) {
+            page += &format!(
+                "
+{}
+",
+                Line::default().text(&note).markdown()
+            );
+        }
+        let size = page.len() + spec.name.len() + SECTION_BYTES;
+        match room
+            .checked_sub(size)
+            .filter(|rest| *rest >= KEPT_FROM_PAGES)
+        {
+            _ if page.is_empty() => {}
+            Some(rest) => room = rest,
+            None => {
+                page.clear();
+                pages_left_out += 1;
+            }
+        }
+        sections.push(section(&spec.name, page, others(spec)));
+    }
+    let left_out = pages_left_out + fill(&mut sections, room);
     let mut out = format!(
         "## Spec changes\n\n{}\n",
         Line::default().text(&summary(diff)).markdown()
@@ -46,7 +71,7 @@ pub fn markdown(diff: &Diff) -> String {
     for (index, section) in sections
         .iter_mut()
         .enumerate()
-        .filter(|(_, section)| !section.shown.is_empty())
+        .filter(|(_, section)| !section.shown.is_empty() || !section.page.is_empty())
     {
         section.shown.sort();
         let list: String = section
@@ -54,7 +79,10 @@ pub fn markdown(diff: &Diff) -> String {
             .iter()
             .map(|(_, bullet)| bullet.as_str())
             .collect();
-        out += &format!("\n### {}\n\n", section.title);
+        out += &format!("\n### {}\n\n{}", section.title, section.page);
+        if !section.page.is_empty() && !list.is_empty() {
+            out += "\n#### Not on the page\n\n";
+        }
         out += &if index > 0 && section.shown.len() > MAX_UNFOLDED {
             let changes = counted(section.shown.len(), "change");
             format!("<details><summary>{changes}</summary>\n\n{list}\n</details>\n")
@@ -71,7 +99,7 @@ pub fn markdown(diff: &Diff) -> String {
 }
 
 /// Takes entries while they fit, and gives the number of the rest.
-fn fill(sections: &mut [Section]) -> usize {
+fn fill(sections: &mut [Section], mut room: usize) -> usize {
     let mut order = Vec::new();
     for (section, Section { entries, .. }) in sections.iter().enumerate() {
         for (index, Entry { change, .. }) in entries.iter().enumerate() {
@@ -80,7 +108,6 @@ fn fill(sections: &mut [Section]) -> usize {
         }
     }
     order.sort_unstable();
-    let mut room = BUDGET;
     for (taken, &(_, section, index)) in order.iter().enumerate() {
         let section = &mut sections[section];
         let bullet = bullet(&section.entries[index]);
@@ -105,10 +132,11 @@ fn bullet(entry: &Entry) -> String {
         line.text(": ").runs(&cut(&entry.name));
     }
     line.text(" ").tag("<sub>");
-    if entry.change.concern.is_some() {
-        line.text(&format!("{}, ", entry.spec));
-    }
-    line.text(&entry.change.place).tag("</sub>");
+    match entry.change.concern {
+        Some(_) => line.text(&entry.full_place()),
+        None => line.text(&entry.change.place),
+    };
+    line.tag("</sub>");
     if !entry.value.is_empty() {
         line.tag("<br>").runs(&cut(&entry.value));
     }

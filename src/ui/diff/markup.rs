@@ -85,7 +85,7 @@ fn code_span(text: &str) -> Option<(&str, &str, &str)> {
 
 /// GitHub turns `@name` into a notification, and `#12` and addresses into links, even where they
 /// are escaped. A word joiner, which takes no room, stops that.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     ["@", "#", ":/", "www"]
         .iter()
         .fold(text.to_owned(), |text, trigger| {
@@ -104,12 +104,16 @@ fn format(
     for node in nodes {
         paragraph.append(arena.alloc(node.into()));
     }
+    let mut out = String::new();
+    // Writing to a string cannot fail.
+    let _ = write(document, &options(), &mut out);
+    out.trim_end().to_owned()
+}
+
+pub fn options() -> Options<'static> {
     let mut options = Options::default();
     // What GitHub reads as markup must be escaped too.
     options.extension.strikethrough = true;
     options.extension.math_dollars = true;
-    let mut out = String::new();
-    // Writing to a string cannot fail.
-    let _ = write(document, &options, &mut out);
-    out.trim_end().to_owned()
+    options
 }

@@ -3,7 +3,10 @@
 mod html;
 mod markdown;
 mod markup;
+mod page;
 mod text;
+
+use std::collections::HashSet;
 
 use crate::interview::counted;
 use crate::review::diff::{Change, Diff, Kind, Mark, SpecDiff, Verb, changed_words};
@@ -28,7 +31,7 @@ struct Entry<'d> {
 }
 
 impl<'d> Entry<'d> {
-    fn new(spec: &'d SpecDiff, change: &'d Change) -> Self {
+    fn new(spec: &'d str, change: &'d Change) -> Self {
         let label = match change.concern {
             Some(concern) => concern.to_string(),
             None => sentence_case(&format!("{} {}", change.kind, change.verb)),
@@ -37,7 +40,7 @@ impl<'d> Entry<'d> {
         let is_named =
             !change.id.is_empty() && (change.kind != Kind::Approach || change.concern.is_some());
         let mut entry = Self {
-            spec: &spec.name,
+            spec,
             change,
             label,
             name: Vec::from_iter(is_named.then(|| (Mark::Same, change.id.clone()))),
@@ -56,6 +59,9 @@ impl<'d> Entry<'d> {
                     entry.label = label.to_owned();
                     entry.value = vec![(Mark::Same, title.to_owned())];
                 }
+                None if matches!(change.kind, Kind::Decision | Kind::Approach) => {
+                    entry.value = shortened(changed_words(&unshared(old, new), &unshared(new, old)))
+                }
                 None => entry.value = shortened(changed_words(old, new)),
             },
             // A guard's text starts with its name.
@@ -70,6 +76,30 @@ impl<'d> Entry<'d> {
         }
         entry
     }
+
+    /// Where the change is, for an entry that does not stand under its spec's name.
+    fn full_place(&self) -> String {
+        match self.spec {
+            "" => self.change.place.clone(),
+            spec => format!("{spec}, {}", self.change.place),
+        }
+    }
+}
+
+/// A decision's answer, and the lines below it that its other version lacks.
+fn unshared(text: &str, other: &str) -> String {
+    let shared: HashSet<_> = other.lines().skip(1).collect();
+    let lines = text
+        .lines()
+        .enumerate()
+        .filter(|(index, line)| *index == 0 || !shared.contains(line));
+    lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+}
+
+/// The sentence below a new spec's page, which names the documents that the page stands for.
+fn written_note(spec: &SpecDiff) -> Option<String> {
+    (!spec.written.is_empty())
+        .then(|| format!("Written from these decisions: {}.", spec.written.join(", ")))
 }
 
 /// The changes that need a reviewer's eye, the weightiest first.
@@ -77,6 +107,14 @@ fn concerns(diff: &Diff) -> Vec<Entry<'_>> {
     let mut entries: Vec<_> = (diff.specs.iter())
         .flat_map(|spec| entries(spec, |change| change.concern.is_some()))
         .collect();
+    for spec in &diff.specs {
+        entries.extend(
+            spec.revised
+                .iter()
+                .map(|change| Entry::new(&spec.name, change)),
+        );
+    }
+    entries.extend(diff.settings.iter().map(|change| Entry::new("", change)));
     entries.sort_by_key(|entry| entry.change.concern);
     entries
 }
@@ -87,10 +125,14 @@ fn others(spec: &SpecDiff) -> Vec<Entry<'_>> {
 }
 
 fn entries(spec: &SpecDiff, wanted: fn(&Change) -> bool) -> impl Iterator<Item = Entry<'_>> {
-    let groups = spec.changes.chunk_by(|_, next| next.with_parent);
+    let groups = spec
+        .changes
+        .chunk_by(|last, next| next.with_parent && last.on_page == next.on_page);
     groups.filter_map(move |group| {
-        let (change, parts) = group.split_first().filter(|(first, _)| wanted(first))?;
-        let mut entry = Entry::new(spec, change);
+        let (change, parts) = group
+            .split_first()
+            .filter(|(first, _)| wanted(first) && !first.on_page)?;
+        let mut entry = Entry::new(&spec.name, change);
         for part in parts {
             let gap = if entry.value.is_empty() { "" } else { "\n" };
             entry
@@ -122,14 +164,31 @@ fn as_part(part: &Change, whole: &Change) -> String {
 
 fn summary(diff: &Diff) -> String {
     let sides = format!("from {} to {}", diff.from, diff.to);
-    let changes = diff.specs.iter().flat_map(|spec| &spec.changes);
-    match changes.filter(|change| !change.with_parent).count() {
-        0 => format!("No spec changed {sides}."),
-        changes => format!(
-            "{} in {}, {sides}.",
-            counted(changes, "change"),
-            counted(diff.specs.len(), "spec")
+    let (new, others): (Vec<_>, Vec<_>) = diff.specs.iter().partition(|spec| spec.page.is_some());
+    let changes = others.iter().flat_map(|spec| &spec.changes);
+    let changes = counted(
+        changes.filter(|change| !change.with_parent).count(),
+        "change",
+    );
+    let parts = [
+        (new.len(), counted(new.len(), "new spec")),
+        (
+            others.len(),
+            format!("{changes} in {}", counted(others.len(), "spec")),
         ),
+        (
+            diff.settings.len(),
+            counted(diff.settings.len(), "loosened setting"),
+        ),
+    ];
+    let parts: Vec<_> = parts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(_, words)| words)
+        .collect();
+    match parts.is_empty() {
+        true => format!("No spec changed {sides}."),
+        false => format!("{}, {sides}.", parts.join(" and ")),
     }
 }
 

@@ -1,6 +1,6 @@
 //! For a terminal. In running text, git's `[-old-]{+new+}` marks show changes without colour.
 
-use super::{ATTENTION, Entry, concerns, others, summary};
+use super::{ATTENTION, Entry, concerns, others, summary, written_note};
 use crate::review::diff::{Diff, Kind, Mark, Verb};
 use crate::ui::{Page, Tone};
 
@@ -11,16 +11,24 @@ pub fn text<'p>(page: &'p mut Page, diff: &Diff) -> &'p Page {
         page.end().put(Tone::Warning, ATTENTION).end();
     }
     for entry in &concerns {
-        show(
-            page,
-            entry,
-            &format!("{}, {}", entry.spec, entry.change.place),
-        );
+        show(page, entry, &entry.full_place());
     }
     for spec in &diff.specs {
         let entries = others(spec);
-        if !entries.is_empty() {
+        if spec.page.is_some() {
+            page.end()
+                .put(Tone::Strong, &spec.name)
+                .put(Tone::Good, " (new)")
+                .end();
+            super::page::text(page, spec);
+        } else if !entries.is_empty() {
             page.end().put(Tone::Strong, &spec.name).end();
+        }
+        if let Some(note) = written_note(spec) {
+            page.put(Tone::Plain, "  ")
+                .hang()
+                .put(Tone::Faint, note)
+                .end();
         }
         for entry in &entries {
             show(page, entry, &entry.change.place);
