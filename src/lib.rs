@@ -14,6 +14,7 @@ mod git;
 mod id;
 mod interview;
 mod model;
+mod query;
 mod review;
 mod runner;
 mod templates;

@@ -27,7 +27,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         ui.warn(warning);
     }
     if args.json {
-        ui.json(&serde_json::json!({"facts": survey.facts}))?;
+        ui.json(&ui::json::facts(&survey))?;
     } else {
         ui.print(&ui::facts::page(ui, &survey))?;
     }

@@ -4,9 +4,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
 use super::{Context, Exit};
-use crate::codebase::{ExampleKind, Like, Query};
-use crate::error::{Error, Result};
-use crate::ui;
+use crate::codebase::{ExampleKind, Query};
+use crate::error::Result;
+use crate::{query, ui};
 
 /// List the files that a change would touch
 ///
@@ -43,10 +43,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         return like(context, args, name);
     }
     let goal = args.words.join(" ");
-    if !goal.contains(char::is_alphanumeric) {
-        return Err(Error::new("there are no words to search for")
-            .hint("Describe the change, as in: spec find export orders as CSV"));
-    }
+    query::require_words(&goal)?;
     let codebase = context.project()?.codebase()?;
     let ui = context.ui;
     if let Some(kind) = args.examples {
@@ -68,7 +65,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     };
     let survey = ui.busy("Reading the repository", || codebase.survey(&query))?;
     if args.json {
-        ui.json(&serde_json::json!({"files": survey.related}))?;
+        ui.json(&ui::json::related(&survey))?;
     } else {
         ui.print(&ui::find::page(ui, &survey))?;
     }
@@ -78,26 +75,9 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
 fn like(context: &Context, args: &Args, name: &str) -> Result<Exit> {
     let codebase = context.project()?.codebase()?;
     let ui = context.ui;
-    let example = match ui.busy("Reading the repository", || codebase.like(name, None)) {
-        Like::Found(example) => example,
-        Like::Missing { nearest } => {
-            let hint = match nearest.as_slice() {
-                [] => "Give a name as the code spells it, or the path of a file.".to_owned(),
-                names => format!("The nearest names are `{}`.", names.join("`, `")),
-            };
-            return Err(Error::new(format!("the code has nothing named `{name}`")).hint(hint));
-        }
-        Like::TooCommon { files } => {
-            return Err(
-                Error::new(format!("`{name}` is in {files} files, too many to follow"))
-                    .hint("Narrow it: give a rarer name, its type too (`Order.total`), or a path."),
-            );
-        }
-    };
+    let example = ui.busy("Reading the repository", || query::example(&codebase, name))?;
     if args.json {
-        let places = example.places(args.limit.get());
-        let files: Vec<_> = places.iter().map(|(_, spot)| spot).collect();
-        ui.json(&serde_json::json!({"files": files, "example": example}))?;
+        ui.json(&ui::json::example(&example, args.limit.get()))?;
     } else {
         ui.print(&ui::find::example(ui, &example, args.limit.get()))?;
     }

@@ -1,10 +1,9 @@
 use super::{Context, Exit};
 use crate::compose::page::{self, Setting};
 use crate::config::CommitPolicy;
-use crate::error::{Error, Result};
-use crate::git::Repo;
+use crate::error::Result;
 use crate::runner::{Books, Session, Settings};
-use crate::workspace::{Project, Spec};
+use crate::{query, ui};
 
 /// Show one spec's decisions, and the topics that are still empty or weak
 ///
@@ -35,17 +34,13 @@ enum Format {
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
     let repo = project.repo();
-    let spec = match &args.name {
-        Some(name) => project.existing_spec(name)?,
-        None => unnamed(&project, repo.as_ref())?,
-    };
-    let file = project.load(&spec)?.masked()?;
+    let file = query::spec(&project, args.name.as_deref())?.masked()?;
     if args.json || args.format == Format::Json {
-        context.ui.show_json(&file)?;
+        context.ui.json(&ui::json::show(&file))?;
         return Ok(Exit::Done);
     }
     if args.format == Format::Markdown {
-        let page = page::markdown(&spec.name, &file.progress, Setting::Alone);
+        let page = page::markdown(&file.spec.name, &file.progress, Setting::Alone);
         context.ui.print_plain(&page)?;
         return Ok(Exit::Done);
     }
@@ -72,18 +67,4 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     }
     context.ui.show(&file, &canvas)?;
     Ok(Exit::Done)
-}
-
-fn unnamed(project: &Project, repo: Option<&Repo>) -> Result<Spec> {
-    if let Some(spec) = project.current_spec(repo.and_then(Repo::branch).as_deref()) {
-        return Ok(spec);
-    }
-    match project.specs().as_slice() {
-        [only] => Ok(only.clone()),
-        [] => Err(Error::new("there are no specs here").hint("Start one with `spec interview`.")),
-        _ => {
-            Err(Error::new("there are several specs here")
-                .hint("Give a name. `spec list` shows them."))
-        }
-    }
 }

@@ -7,6 +7,7 @@ pub mod find;
 mod hook;
 mod input;
 mod interview;
+pub mod json;
 pub mod list;
 mod manual;
 mod page;
@@ -22,9 +23,6 @@ use crate::error::{Error, Result};
 pub use input::Lines;
 pub use interview::Position;
 pub use page::{Page, Tone};
-
-/// The version of every JSON object that is printed.
-const SCHEMA: u32 = 1;
 
 /// Work that ends sooner than this shows no spinner.
 const SPINNER_DELAY: Duration = Duration::from_millis(300);
@@ -60,17 +58,7 @@ impl Ui {
 
     /// Prints one JSON object: `schema`, then the fields of `body`.
     pub fn json(&self, body: &impl Serialize) -> Result<()> {
-        #[derive(Serialize)]
-        struct Versioned<T> {
-            schema: u32,
-            #[serde(flatten)]
-            body: T,
-        }
-        let text = serde_json::to_string(&Versioned {
-            schema: SCHEMA,
-            body,
-        })
-        .map_err(|cause| Error::new(format!("cannot write JSON: {cause}")))?;
+        let text = json::versioned(body)?.to_string();
         write(io::stdout().lock(), &(page::printable_json(&text) + "\n"))
     }
 
@@ -83,11 +71,8 @@ impl Ui {
     }
 
     pub fn fail(&self, error: &Error, json: bool) {
-        if json {
-            let body = serde_json::json!({"error": {"message": error.message, "hint": error.hint}});
-            if self.json(&body).is_ok() {
-                return;
-            }
+        if json && self.json(&json::error(error)).is_ok() {
+            return;
         }
         let mut page = Page::new(None);
         page.put(Tone::Error, "error: ").line(&error.message);

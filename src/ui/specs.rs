@@ -90,19 +90,6 @@ impl Ui {
         self.print(&page)
     }
 
-    pub fn list_json(&self, files: &[SpecFile]) -> Result<()> {
-        let row = |file: &SpecFile| {
-            json!({
-                "name": file.spec.name,
-                "path": file.spec.file,
-                "goal": file.progress.goal.as_deref().map(without_secrets),
-                "status": file.progress.status,
-                "next_stage": next_stage(file),
-            })
-        };
-        self.json(&json!({"specs": files.iter().map(row).collect::<Vec<_>>()}))
-    }
-
     /// `canvas` holds the topics of the stage under way that are not settled.
     pub fn show(&self, file: &SpecFile, canvas: &[(String, Strength)]) -> Result<()> {
         let mut page = self.page();
@@ -127,35 +114,48 @@ impl Ui {
         }
         self.print(&page)
     }
+}
 
-    pub fn show_json(&self, file: &SpecFile) -> Result<()> {
-        let texts = |entries: &[Entry]| {
-            entries
-                .iter()
-                .map(|entry| entry.text.clone())
-                .collect::<Vec<_>>()
-        };
-        let stage = |record: StageRecord| {
-            json!({
-                "stage": record.stage,
-                "status": record.marker,
-                "decisions": record.decisions.iter().map(decision_json).collect::<Vec<_>>(),
-                "approach": record.approach.as_ref().map(|approach| json!({"name": approach.name, "description": approach.description})),
-                "facts": record.fact_lines().flat_map(|(fact, _)| facts_json(fact)).collect::<Vec<_>>(),
-                "out_of_scope": texts(&record.out_of_scope),
-                "open_questions": texts(&record.open_questions),
-                "guards": record.guard_lines().map(|(guard, _)| guard).collect::<Vec<_>>(),
-            })
-        };
-        self.json(&json!({
-            "spec": file.spec.name,
-            "goal": file.progress.goal,
+pub fn list_json(files: &[SpecFile]) -> Value {
+    let row = |file: &SpecFile| {
+        json!({
+            "name": file.spec.name,
+            "path": file.spec.file,
+            "goal": file.progress.goal.as_deref().map(without_secrets),
             "status": file.progress.status,
-            "files": file.progress.places(),
-            "stages": stages(file).map(stage).collect::<Vec<_>>(),
-            "unstaged": file.progress.unstaged.iter().map(decision_json).collect::<Vec<_>>(),
-        }))
-    }
+            "next_stage": next_stage(file),
+        })
+    };
+    json!({"specs": files.iter().map(row).collect::<Vec<_>>()})
+}
+
+pub fn show_json(file: &SpecFile) -> Value {
+    let texts = |entries: &[Entry]| {
+        entries
+            .iter()
+            .map(|entry| entry.text.clone())
+            .collect::<Vec<_>>()
+    };
+    let stage = |record: StageRecord| {
+        json!({
+            "stage": record.stage,
+            "status": record.marker,
+            "decisions": record.decisions.iter().map(decision_json).collect::<Vec<_>>(),
+            "approach": record.approach.as_ref().map(|approach| json!({"name": approach.name, "description": approach.description})),
+            "facts": record.fact_lines().flat_map(|(fact, _)| facts_json(fact)).collect::<Vec<_>>(),
+            "out_of_scope": texts(&record.out_of_scope),
+            "open_questions": texts(&record.open_questions),
+            "guards": record.guard_lines().map(|(guard, _)| guard).collect::<Vec<_>>(),
+        })
+    };
+    json!({
+        "spec": file.spec.name,
+        "goal": file.progress.goal,
+        "status": file.progress.status,
+        "files": file.progress.places(),
+        "stages": stages(file).map(stage).collect::<Vec<_>>(),
+        "unstaged": file.progress.unstaged.iter().map(decision_json).collect::<Vec<_>>(),
+    })
 }
 
 fn show_stage(page: &mut Page, record: &StageRecord, canvas: &[(String, Strength)]) {
