@@ -2,10 +2,14 @@
 //!
 //! Rust gathers the material, and `templates/documents/` holds every word around it.
 
+mod choices;
+mod lookup;
 mod material;
 pub mod page;
 mod places;
 mod prose;
+mod research;
+mod work;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,10 +17,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use minijinja::value::Serde;
 use minijinja::{UndefinedBehavior, Value};
 
-use crate::document::{Generated, Ledger, Stage, escape};
+use crate::document::{Generated, Ledger, Progress, Stage, escape};
 use crate::error::{Error, Result};
-use crate::interview::Canvas;
 use crate::templates::{Source, Templates};
+use crate::workspace::Project;
+pub use lookup::Lookup;
 use material::Material;
 
 /// The first line of a document's template.
@@ -31,7 +36,13 @@ pub struct Composer {
 pub struct Order<'a> {
     pub name: &'a str,
     pub stage: Stage,
-    pub canvas: &'a Canvas<'a>,
+    pub progress: &'a Progress,
+    pub project: &'a Project,
+    pub lookup: Lookup<'a>,
+    /// The document's text so far.
+    pub written: &'a str,
+    /// The keys of the decisions that were made or changed in this run.
+    pub changed: &'a [String],
     /// The document whose ids the others cite.
     pub requirements: Option<&'a Generated>,
 }
@@ -72,13 +83,14 @@ impl Composer {
     }
 
     /// The document as the decisions call for it, and `ledger` with the ids that it gave out.
-    pub fn render(&self, order: &Order, ledger: Ledger) -> Result<(String, Ledger)> {
+    pub fn render(&self, order: &Order, mut ledger: Ledger) -> Result<(String, Ledger)> {
         let Some(source) = self.sources.get(&order.stage) else {
             return Ok((String::new(), ledger));
         };
+        let material = Material::gather(order, &source.text, &mut ledger)?;
         let ledger = Arc::new(Mutex::new(ledger));
         let numbers = Arc::clone(&ledger);
-        let mut environment = order.canvas.wording.environment();
+        let mut environment = order.lookup.environment();
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         environment.set_formatter(|out, _, value| {
             match value
@@ -95,12 +107,13 @@ impl Composer {
             Value::from_safe_string(ledger.number(prefix, key, words))
         });
         environment.add_function("tag", |key: &str| Value::from_safe_string(Ledger::tag(key)));
+        environment.add_filter("code", prose::code);
         environment.add_filter("node", |name: &str| {
             let is_plain = |c: char| c.is_alphanumeric() || "./_- ".contains(c);
             Value::from_safe_string(name.replace(|c| !is_plain(c), ""))
         });
         let text = environment
-            .render_str(&source.text, Serde(Material::gather(order)))
+            .render_str(&source.text, Serde(material))
             .map_err(|cause| fault(source, &cause))?;
         let ledger = ledger.lock().unwrap_or_else(PoisonError::into_inner);
         Ok((text.replace("\r\n", "\n"), ledger.clone()))

@@ -132,6 +132,13 @@ impl Generated {
         let wanted = pieces::wanted(&self.name, rendered)?;
         let (mut proposals, mut new) = (Vec::new(), Vec::new());
         for (place, (key, piece)) in wanted.iter().enumerate() {
+            if let Some(sum) = ledger.kept(key) {
+                let by_id = || self.pieces.with_id(ledger.id_of(key)?);
+                if let Some(at) = self.pieces.find(sum).or_else(by_id) {
+                    self.pieces.claim(at, place);
+                }
+                continue;
+            }
             let written = ledger.write(key, &piece.sum);
             let intact = || self.pieces.find(written.as_ref()?);
             let at = match (self.pieces.find(&piece.sum), intact(), &written) {

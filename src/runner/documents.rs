@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::compose::{Composer, Order};
+use crate::compose::{Composer, Lookup, Order};
 use crate::document::{Generated, Ledger, Proposal, Stage};
 use crate::encoding::Encoding;
 use crate::error::Result;
@@ -71,7 +71,11 @@ impl Documents<'_> {
             let order = Order {
                 name: &self.spec.name,
                 stage,
-                canvas,
+                progress: &canvas.progress,
+                project: self.project,
+                lookup: Lookup(canvas),
+                written: &text,
+                changed: self.changed,
                 requirements: requirements.as_ref(),
             };
             let (new, proposals) = self.revise(&order, old)?.unwrap_or_default();
@@ -89,7 +93,7 @@ impl Documents<'_> {
 
     /// The document's new text, which is empty for one that was never ours.
     fn revise(&self, order: &Order, old: Generated) -> Result<Option<(String, Vec<Proposal>)>> {
-        let progress = &order.canvas.progress;
+        let progress = order.progress;
         let Some(ledger) = old.ledger.clone() else {
             let (rendered, _) = self.composer.render(order, Ledger::after(&old))?;
             return Ok(Some((String::new(), old.propose(&rendered, self.changed)?)));

@@ -218,7 +218,14 @@ fn show_decision(page: &mut Page, decision: &Decision, key: &str, is_weak: bool)
     labelled(page, "  ", &decision.topic, &decision.answer)
         .put(tone, format!("  [{}]", mark.trim()))
         .end();
-    for detail in &decision.details {
+    let mut details = decision.details.clone();
+    if decision.question().is_some() {
+        // Lines that were written for an answer which has been edited since no longer hold.
+        let mut current = decision.clone();
+        current.set_consequences(&decision.consequences());
+        details = current.details;
+    }
+    for detail in &details {
         labelled(page, "    ", &detail.label, &detail.text).end();
     }
 }

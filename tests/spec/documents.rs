@@ -185,9 +185,8 @@ fn a_hand_edited_decision_makes_documents_stale_until_they_are_refreshed() {
         .spec(&refresh)
         .expect(0)
         .says("Updated specs/audit/requirements.md");
-    assert!(read(&sandbox, "requirements.md").contains(
-        "**FR-1** When an audit entry grows old, the system shall meet this rule: \"Seven years\"."
-    ));
+    assert!(read(&sandbox, "requirements.md").contains(" Seven years.\n"));
+    assert!(!read(&sandbox, "requirements.md").contains("a year old"));
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     sandbox.spec(&["check", "--strict"]).expect(0);
 }
@@ -236,7 +235,7 @@ fn a_users_words_stay_text() {
         .expect(0);
     let requirements = read(&sandbox, "requirements.md");
     assert!(
-        requirements.contains(r"- Note: \<b\>bold\</b\> \*x\* \<\!-- y --\> \[z\](w)"),
+        requirements.contains(r"** Note: \<b\>bold\</b\> \*x\* \<\!-- y --\> \[z\](w)"),
         "{requirements}"
     );
     assert!(!requirements.contains("\n## Heading"));
@@ -330,4 +329,153 @@ fn an_item_that_fix_has_changed_is_still_ours() {
         design.contains("**In the view.** Write the entry in `shop/accounts/pages.py`."),
         "{design}"
     );
+}
+
+/// The shop, with a spec whose goal stage had a plan and whose later stages asked nothing.
+fn planned(prepare: impl Fn(&Sandbox)) -> Sandbox {
+    let sandbox = Sandbox::fixture("shop");
+    prepare(&sandbox);
+    let mut text = std::fs::read_to_string(fixture_path("documents/planned.md")).unwrap();
+    for stage in ["Research", "Requirements", "Design", "Tasks"] {
+        text += &format!("\n### {stage} Interview\n\n<!-- spec v1 confirmed -->\n");
+    }
+    sandbox.write("specs/audit/.progress.md", text);
+    for stage in ["research", "requirements", "design", "tasks"] {
+        sandbox
+            .spec(&["interview", "audit", "--stage", stage])
+            .expect(0);
+    }
+    sandbox
+}
+
+fn without_comments(text: &str) -> String {
+    let blocks = text.split("\n\n").filter(|it| !it.starts_with("<!--"));
+    blocks.collect::<Vec<_>>().join("\n\n")
+}
+
+#[test]
+fn the_page_is_whole_after_the_goal_stage() {
+    let sandbox = Sandbox::fixture("shop");
+    let text = std::fs::read(fixture_path("documents/planned.md")).unwrap();
+    sandbox.write("specs/audit/.progress.md", text);
+    let page = || sandbox.spec(&["show", "--format", "markdown"]).expect(0);
+    insta::assert_snapshot!(page().stdout);
+
+    edit(&sandbox, ".progress.md", "Partial refunds", r"\<b\> \# x");
+    edit(&sandbox, ".progress.md", "v1 confirmed", "v1 propose");
+    page()
+        .says(r"- \<b\> \# x")
+        .says("- The goal interview is not confirmed yet.");
+    let json = sandbox.spec(&["show", "--format", "json"]).json();
+    assert_eq!(json, sandbox.spec(&["show", "--json"]).json());
+}
+
+#[test]
+fn documents_come_from_the_decisions_and_places_in_the_file() {
+    let sandbox = planned(|sandbox| {
+        sandbox.write(
+            "tests/test_lines.py",
+            "from shop.orders.models import OrderLine\n",
+        );
+        sandbox.commit_all("Test the lines");
+    });
+    let all = DOCUMENTS.map(|name| without_comments(&read(&sandbox, name)));
+    insta::assert_snapshot!(all.join("\n\n"));
+    let findings = sandbox.spec(&["check", "--json"]).json();
+    let findings = findings["findings"].as_array().unwrap().iter();
+    let rules: Vec<_> = findings.map(|finding| &finding["rule"]).collect();
+    assert_eq!(rules, ["open-question"]);
+}
+
+#[test]
+fn research_lists_the_commits_on_the_places_alone() {
+    let sandbox = planned(|sandbox| {
+        for (path, subject) in [
+            ("shop/orders/views.py", "Page the history"),
+            ("shop/urls.py", "Tidy the routes"),
+        ] {
+            sandbox.write(path, sandbox.read(path) + "\n");
+            sandbox.commit_all(subject);
+        }
+    });
+    let research = read(&sandbox, "research.md");
+    assert!(research.contains("Page the history"), "{research}");
+    assert!(!research.contains("Tidy the routes"), "{research}");
+}
+
+#[test]
+fn a_recorded_decision_gets_a_requirement_and_a_task() {
+    let sandbox = planned(|_| ());
+    sandbox
+        .spec(&[
+            "interview",
+            "audit",
+            "--record",
+            "Stock: goes back on sale",
+            "--stage",
+            "goal",
+        ])
+        .expect(0);
+    let requirements = read(&sandbox, "requirements.md");
+    let line = requirements.lines().find(|line| line.contains("**FR-4**"));
+    assert!(line.unwrap().ends_with(" goes back on sale."));
+    let tasks = read(&sandbox, "tasks.md");
+    assert!(
+        tasks.contains("Stock: goes back on sale.\n  - _Requirements: FR-4_"),
+        "{tasks}"
+    );
+}
+
+#[test]
+fn templates_written_for_the_first_release_still_work() {
+    let sandbox = planned(|sandbox| {
+        for name in DOCUMENTS {
+            let template = std::fs::read(fixture_path(&format!("documents/released/{name}")));
+            sandbox.write(&format!(".spec/documents/{name}"), template.unwrap());
+        }
+    });
+    for (name, part) in [
+        ("requirements.md", "**FR-1** When a customer cancels"),
+        ("requirements.md", "- Refund: In full"),
+        ("design.md", "- `shop/orders/refunds.py`"),
+        ("tasks.md", "is stalled.\n  - _Requirements: NFR-1_"),
+    ] {
+        let text = read(&sandbox, name);
+        assert!(text.contains(part), "no {part:?} in\n{text}");
+    }
+}
+
+#[test]
+fn released_items_stay_whether_their_topics_were_reworded_or_dropped() {
+    for dropped in [false, true] {
+        let sandbox = Sandbox::fixture("shop");
+        for name in DOCUMENTS.into_iter().chain([".progress.md"]) {
+            let path = fixture_path(&format!("released/finished/specs/change/{name}"));
+            let text = std::fs::read_to_string(path).unwrap();
+            let text = text.replace(": change", ": audit").replace("[ ]", "[x]");
+            sandbox.write(&format!("specs/audit/{name}"), text);
+        }
+        if dropped {
+            let empty = "format = 1\ntitle = \"Unused\"\n";
+            sandbox.write(".spec/packs/rate-limit.toml", empty);
+        }
+        sandbox.commit_all("Add the spec");
+        let items = |name| {
+            let text = read(&sandbox, name);
+            let lines = text.lines().filter(|it| it.trim_start().starts_with("- "));
+            lines.map(str::to_owned).collect::<Vec<_>>()
+        };
+        let names = ["requirements.md", "tasks.md"];
+        let before = names.map(items);
+        sandbox
+            .spec(&["interview", "audit", "--record", "Pager: nobody is woken"])
+            .expect(0);
+        let mut after = names.map(items);
+        for lines in &mut after {
+            let count = lines.len();
+            lines.retain(|line| !line.contains("nobody is woken") && !line.contains("FR-8"));
+            assert!(lines.len() < count);
+        }
+        assert_eq!(after, before);
+    }
 }

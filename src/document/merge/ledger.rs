@@ -15,6 +15,8 @@ pub struct Ledger {
     ticked: Vec<String>,
     /// The sum of everything in the text.
     present: Vec<String>,
+    /// The keys of the items that stay as they are, whatever a template gives for them.
+    kept: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -109,6 +111,27 @@ impl Ledger {
             .filter(|id| self.taken.iter().any(|taken| taken == id))
     }
 
+    /// Whether an item was written for `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.sum_of(&Self::key(name)).is_some()
+    }
+
+    /// Has the item that was written for `name`, if there is one, neither reworded nor removed.
+    pub fn keep(&mut self, name: &str) {
+        self.kept.extend(self.has(name).then(|| Self::key(name)));
+    }
+
+    fn sum_of(&self, key: &str) -> Option<&str> {
+        let entry = self.entries.iter().find(|entry| entry.key == key)?;
+        entry.sum.as_deref()
+    }
+
+    /// The sum of the item with this key, if that is kept.
+    pub(super) fn kept(&self, key: &str) -> Option<&str> {
+        self.kept.iter().find(|kept| *kept == key)?;
+        self.sum_of(key)
+    }
+
     /// The id for the item that stands for `name`: the one that it has, or else `prefix` and a
     /// number never used before. A ticked task whose `words` would change is work already done, so
     /// it keeps its id and the new work gets another.
@@ -120,10 +143,16 @@ impl Ledger {
                 done.find_map(|task| task.strip_prefix(&format!("{id} ")))
                     .is_some_and(|done| digest(done) != digest(words))
             };
-            if !words.is_some_and(done_otherwise) || self.is_edited(&key) {
+            if !words.is_some_and(done_otherwise)
+                || self.is_edited(&key)
+                || self.kept.contains(&key)
+            {
                 return id;
             }
             self.entry(&key).key = Self::key(&format!("done {id}"));
+        } else if self.has(name) && !self.kept.contains(&key) {
+            // An item that gains an id belongs in another section, so it is written anew.
+            self.entry(&key).key = Self::key(&format!("unnumbered {name}"));
         }
         let ids = self.entries.iter().filter_map(|entry| entry.id.as_ref());
         let numbers = ids
@@ -166,8 +195,9 @@ impl Ledger {
 
     /// Forgets the words of the items that are no longer wanted, and gives each one's sum and id.
     pub(super) fn retire(&mut self, gone: impl Fn(&str) -> bool) -> Vec<(String, Option<String>)> {
-        let entries = self.entries.iter_mut().filter(|entry| gone(&entry.key));
+        let entries = self.entries.iter_mut();
         entries
+            .filter(|entry| gone(&entry.key) && !self.kept.contains(&entry.key))
             .filter_map(|entry| Some((entry.sum.take()?, entry.id.clone())))
             .collect()
     }
