@@ -31,3 +31,29 @@ pub fn shell_word(text: &str) -> String {
     }
     format!("'{}'", text.replace('\'', r"'\''"))
 }
+
+/// "1 file", "1,204 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    let mut digits = count.to_string();
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The start of a text that may be long, on one line.
+pub struct Brief<'a>(pub &'a str);
+
+impl std::fmt::Display for Brief<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        const MAX_CHARS: usize = 100;
+        let line = self.0.split_whitespace().collect::<Vec<_>>().join(" ");
+        match line.char_indices().nth(MAX_CHARS) {
+            Some((cut, _)) => {
+                let whole_words = line[..cut].rsplit_once(' ').map(|(words, _)| words);
+                write!(f, "{}...", whole_words.unwrap_or(&line[..cut]))
+            }
+            None => f.write_str(&line),
+        }
+    }
+}

@@ -1,35 +1,30 @@
-//! The territories and packs: what there is to ask, as data from `templates/`.
+//! The shapes, packs and territories: what there is to ask, as data from `templates/`.
 
-mod goal;
-mod hints;
 mod pack;
-mod statement;
-mod subject;
+mod scope;
 #[cfg(test)]
 mod tests;
 mod validate;
 mod wording;
-mod words;
 
-pub use goal::{Goal, Intent, Lexicon};
-pub use pack::{Answer, Pack, Plan, Step, Topic};
-pub use wording::{Known, Scope, Settled, Sighting, Text, Wording, in_sentence, list};
-pub use words::Words;
+pub use pack::{Answer, Listing, Pack, Recipe, Shape, Topic};
+pub use scope::{Known, Scope, Settled, Sighting};
+pub use wording::{Text, Wording, is_optional};
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use crate::document::Stage;
 use crate::error::Result;
+use crate::language::{Lexicon, RequestWords};
 use crate::templates::Templates;
 use wording::Conditions;
 
 pub struct Catalog {
     pub lexicon: Lexicon,
-    /// The territories, then the packs.
+    pub requests: RequestWords,
+    /// The territories, the packs, the shapes, and the topics that they share.
     packs: Vec<Pack>,
     conditions: Conditions,
-    /// What [`Self::positions`] was last asked, and gave. It is asked the same after most replies.
-    positions: Mutex<Option<(Scope, Vec<Option<usize>>)>>,
 }
 
 impl Catalog {
@@ -48,8 +43,10 @@ impl Catalog {
             }
             packs.push(territory);
         }
-        for source in templates.folder("packs")? {
-            packs.push(Pack::load(source, None)?);
+        for folder in ["packs", "shapes", "topics"] {
+            for source in templates.folder(folder)? {
+                packs.push(Pack::load(source, None)?);
+            }
         }
         let mut conditions: Conditions = templates.file("words/conditions.toml")?.parse()?;
         let own = packs
@@ -58,9 +55,9 @@ impl Catalog {
         conditions.own = Arc::new(own.collect());
         let catalog = Self {
             lexicon: Lexicon::load(templates)?,
+            requests: templates.file("words/requests.toml")?.parse()?,
             packs,
             conditions,
-            positions: Mutex::default(),
         };
         for pack in catalog
             .packs
@@ -77,7 +74,28 @@ impl Catalog {
     }
 
     pub fn packs(&self) -> impl Iterator<Item = &Pack> {
-        self.packs.iter().filter(|pack| pack.territory.is_none())
+        let packs = self.packs.iter();
+        packs.filter(|pack| pack.territory.is_none() && pack.shape.is_none())
+    }
+
+    pub fn shapes(&self) -> impl Iterator<Item = (&Pack, &Shape)> {
+        let packs = self.packs.iter();
+        packs.filter_map(|pack| Some((pack, pack.shape.as_ref()?)))
+    }
+
+    /// A file's own topics, those that it includes, and those that a team added to it.
+    pub fn topics_of<'a>(&'a self, pack: &'a Pack) -> impl Iterator<Item = (&'a Pack, &'a Topic)> {
+        let extends = move |other: &&Pack| other.extends.as_ref() == Some(&pack.id);
+        let files = [pack].into_iter().chain(self.packs.iter().filter(extends));
+        let own = files.flat_map(|file| file.topics().iter().map(move |topic| (file, topic)));
+        own.chain(pack.include.iter().filter_map(|id| self.topic(id)))
+    }
+
+    /// A warning for each fact that a team's file asks for and that no probe gives.
+    pub fn unknown_facts(&self, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+        let own = self.packs.iter().filter(|pack| !pack.source.is_built_in());
+        own.flat_map(|pack| validate::unknown_facts(pack, &is_known))
+            .collect()
     }
 
     /// The territory that is named after the stage, and holds its approaches.
@@ -109,37 +127,23 @@ impl Catalog {
         Some((pack, pack.topics().iter().find(|topic| topic.id == id)?))
     }
 
-    pub fn plan(&self, id: &str) -> Option<(&Pack, &Plan)> {
+    pub fn recipe(&self, id: &str) -> Option<(&Pack, &Recipe)> {
         let pack = self.owner(id)?;
-        Some((pack, pack.plans().iter().find(|plan| plan.id == id)?))
+        Some((pack, pack.recipes().iter().find(|it| it.id == id)?))
     }
 
-    /// Each pack, with how early the goal names it if it switches it on.
-    pub fn positions(
-        &self,
-        scope: &Scope,
-    ) -> impl Iterator<Item = (&Pack, Option<usize>)> + use<'_> {
-        let mut last = self
-            .positions
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|(asked, _)| asked != scope);
-        let (_, positions) = last.get_or_insert_with(|| {
-            let wording = self.wording(scope.clone());
-            let positions = self.packs().map(|pack| pack.position(&wording));
-            (scope.clone(), positions.collect())
-        });
-        self.packs().zip(positions.clone())
-    }
-
-    /// The packs that a goal switches on by its words alone.
-    pub fn packs_for(&self, goal: &str) -> Vec<&Pack> {
-        let scope = Scope {
-            goal: self.lexicon.goal(goal),
-            ..Scope::default()
+    /// The packs that the goal makes lead, the one that it names first in front.
+    pub fn leading(&self, wording: &Wording) -> Vec<&Pack> {
+        let goal = &wording.scope.goal;
+        let position = |pack: &Pack| {
+            let is_subject = self.lexicon.adds(goal, &pack.about);
+            is_subject.then_some(0).or_else(|| pack.position(wording))
         };
-        self.positions(&scope)
-            .filter_map(|(pack, position)| position.map(|_| pack))
-            .collect()
+        let named = self
+            .packs()
+            .filter_map(|pack| Some((position(pack)?, pack)));
+        let mut packs: Vec<_> = named.collect();
+        packs.sort_by_key(|(position, _)| *position);
+        packs.into_iter().map(|(_, pack)| pack).collect()
     }
 }

@@ -1,15 +1,18 @@
-//! The format of a pack or territory. `docs/packs.md` explains each key.
+//! The format of a pack, a shape or a territory. `docs/packs.md` explains each key.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use serde::Deserialize;
+use strum::VariantArray;
 
-use super::hints::Hints;
 use super::wording::{Condition, Names};
-use super::{Goal, Intent, Text, Wording};
-use crate::document::Stage;
+use super::{Text, Wording};
+use crate::codebase::ExampleKind;
+use crate::document::{Stage, Step};
 use crate::error::Result;
+use crate::language::{Goal, Intent};
+use crate::plan::Picks;
 use crate::templates::Source;
 
 #[derive(Debug, Deserialize)]
@@ -24,6 +27,20 @@ pub struct Pack {
     #[serde(rename = "format")]
     _format: u32,
     pub title: String,
+    pub shape: Option<Shape>,
+    /// Whether a territory's topics are asked without an agenda.
+    leads: Option<bool>,
+    /// Phrases that name its very subject.
+    #[serde(default)]
+    pub about: Vec<String>,
+    /// Phrases in a goal that let its topics compete for agenda lines.
+    #[serde(default)]
+    pub touches: Vec<String>,
+    /// The ids of other files' topics that count as its own.
+    #[serde(default)]
+    pub include: Vec<String>,
+    /// The pack, shape or territory that its topics are added to.
+    pub extends: Option<String>,
     #[serde(default)]
     pub triggers: Vec<String>,
     #[serde(default)]
@@ -33,8 +50,9 @@ pub struct Pack {
     pub proposal: Option<Text>,
     #[serde(default)]
     pub unless: Vec<String>,
-    #[serde(default)]
-    pub(super) hints: Hints,
+    /// Released packs may have these. Nothing is guessed from them.
+    #[serde(rename = "hints")]
+    _hints: Option<serde::de::IgnoredAny>,
     intents: Option<Vec<Intent>>,
     #[serde(default)]
     pub synonyms: Vec<String>,
@@ -47,10 +65,35 @@ pub struct Pack {
     #[serde(default, rename = "topic")]
     topics: Vec<Topic>,
     #[serde(default, rename = "approach")]
-    plans: Vec<Plan>,
+    recipes: Vec<Recipe>,
     /// Where only the head of its file was read: the whole pack, once it is needed.
     #[serde(skip)]
     whole: Option<OnceLock<Box<Pack>>>,
+}
+
+/// What a change does to the code.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shape {
+    pub label: String,
+    pub example: Option<ExampleKind>,
+    /// The question that asks for the example.
+    pub ask: Option<String>,
+    pub when: Option<Condition>,
+    #[serde(default)]
+    pub cues: Vec<String>,
+    #[serde(default)]
+    pub intent: Intent,
+}
+
+/// Which of the example's lists gives a topic its numbered items.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Listing {
+    Parts,
+    Family,
+    Options,
+    Callers,
 }
 
 #[derive(Debug, Deserialize)]
@@ -68,6 +111,12 @@ pub struct Topic {
     pub when: Option<Condition>,
     intents: Option<Vec<Intent>>,
     pub concern: Option<String>,
+    /// Its line on an agenda.
+    pub line: Option<Text>,
+    /// Whether it is worth a line where the goal only touches its pack.
+    #[serde(default)]
+    pub agenda: bool,
+    pub items: Option<Listing>,
     pub question: Text,
     pub plain: Option<Text>,
     pub why: Option<Text>,
@@ -82,17 +131,6 @@ pub struct Topic {
     pub step: Step,
     #[serde(rename = "option")]
     pub answers: Vec<Answer>,
-}
-
-/// Where a topic's task stands in the order of work.
-#[derive(Clone, Copy, Debug, Default, Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Step {
-    First,
-    #[default]
-    Build,
-    Check,
-    Finish,
 }
 
 #[derive(Debug, Deserialize)]
@@ -118,6 +156,7 @@ pub struct Answer {
     #[serde(default)]
     pub implies: BTreeMap<String, String>,
     pub ask: Option<Ask>,
+    pub picks: Option<Picks>,
     #[serde(default)]
     pub adds_dependency: bool,
     pub requirement: Option<Text>,
@@ -140,7 +179,7 @@ pub struct Ask {
 /// An approach that may be offered. The one chosen is a [`crate::document::Approach`].
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Plan {
+pub struct Recipe {
     pub id: String,
     pub stage: Stage,
     pub name: Text,
@@ -153,6 +192,17 @@ pub struct Plan {
     #[serde(default)]
     pub adds_dependency: bool,
     pub task: Option<Text>,
+    #[serde(default)]
+    pub tasks: Vec<RecipeTask>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RecipeTask {
+    pub text: Text,
+    /// The roles of the example's files that it changes.
+    #[serde(default)]
+    pub roles: Vec<String>,
 }
 
 /// `id` as the whole catalog knows it, where the pack `owner` wrote it.
@@ -192,8 +242,26 @@ impl Pack {
         &self.whole().topics
     }
 
-    pub fn plans(&self) -> &[Plan] {
-        &self.whole().plans
+    pub fn recipes(&self) -> &[Recipe] {
+        &self.whole().recipes
+    }
+
+    /// Whether a territory asks without an agenda. A team's does, unless it says otherwise.
+    pub fn leads(&self) -> bool {
+        self.leads.unwrap_or(!self.source.is_built_in())
+    }
+
+    /// The phrases by which a user may name it.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let phrases = self
+            .about
+            .iter()
+            .chain(&self.triggers)
+            .chain(&self.subjects);
+        let titles = [self.title.as_str(), &self.id].into_iter();
+        let label = self.shape.iter().map(|shape| shape.label.as_str());
+        let titles = titles.chain(self.title.split(" and ")).chain(label);
+        titles.chain(phrases.map(String::as_str))
     }
 
     /// Whether it has a question for this kind of goal.
@@ -206,11 +274,15 @@ impl Pack {
         pack.id = source.stem().to_owned();
         pack.territory = territory.or(pack.territory);
         pack.source = source;
+        let is_pack = pack.territory.is_none() && pack.shape.is_none();
+        if pack.shape.is_some() {
+            pack.intents = Some(Intent::VARIANTS.to_vec());
+        }
         for topic in &mut pack.topics {
             topic.id = format!("{}.{}", pack.id, topic.id);
             topic.after = topic.after.iter().map(|id| qualify(&pack.id, id)).collect();
             topic.intents = topic.intents.take().or_else(|| pack.intents.clone());
-            topic.precedent.get_or_insert(pack.territory.is_none());
+            topic.precedent.get_or_insert(is_pack);
             for answer in &mut topic.answers {
                 answer.implies = answer
                     .implies
@@ -219,7 +291,7 @@ impl Pack {
                     .collect();
             }
         }
-        for plan in &mut pack.plans {
+        for plan in &mut pack.recipes {
             plan.id = format!("{}.{}", pack.id, plan.id);
             plan.intents = plan.intents.take().or_else(|| pack.intents.clone());
         }
@@ -256,19 +328,19 @@ impl Pack {
 
     /// Every search that the pack's conditions can refer to, by its name in the whole catalog.
     pub fn searches(&self) -> impl Iterator<Item = (String, &Vec<String>)> {
-        let signals = self
-            .signals
-            .iter()
-            .map(|(name, terms)| (format!("{}.{name}", self.id), terms));
         let options = self.topics().iter().flat_map(|topic| {
             topic
                 .answers
                 .iter()
                 .map(move |answer| (topic.search_name(answer), &answer.search))
         });
-        signals
-            .chain(options)
-            .filter(|(_, terms)| !terms.is_empty())
+        self.signals()
+            .chain(options.filter(|(_, terms)| !terms.is_empty()))
+    }
+
+    pub fn signals(&self) -> impl Iterator<Item = (String, &Vec<String>)> {
+        let signals = self.signals.iter().filter(|(_, terms)| !terms.is_empty());
+        signals.map(|(name, terms)| (format!("{}.{name}", self.id), terms))
     }
 
     pub fn exists_terms(&self) -> Option<&Vec<String>> {
@@ -300,7 +372,7 @@ impl Topic {
     }
 }
 
-impl Plan {
+impl Recipe {
     pub fn suits(&self, intent: Intent) -> bool {
         suits(self.intents.as_ref(), intent)
     }

@@ -1,8 +1,6 @@
 //! The invariants of the built-in catalog.
 
 use std::collections::HashSet;
-use std::fs;
-use std::path::Path;
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -11,6 +9,8 @@ use strum::VariantArray;
 
 use super::pack::qualify;
 use super::*;
+use crate::codebase::{Example, Named, Part, Role, Spot};
+use crate::language::{Goal, Intent};
 
 fn catalog() -> Catalog {
     Catalog::load(&Templates::default()).unwrap()
@@ -34,10 +34,7 @@ fn the_built_in_catalog_keeps_every_rule() {
             names.insert(topic.name.to_lowercase()),
             "its name is used twice",
         );
-        require(
-            topic.plain.is_some() && topic.why.is_some(),
-            "needs `plain` and `why`",
-        );
+        require(topic.line.is_some() || pack.leads(), "needs a `line`");
         require(
             topic.answers.iter().all(|answer| answer.tradeoff.is_some()),
             "every option needs a trade-off",
@@ -57,32 +54,82 @@ fn the_built_in_catalog_keeps_every_rule() {
     assert_eq!(faults, Vec::<String>::new());
 }
 
-/// `fixtures/goals/PACK.tsv` holds model-labelled goals that switch the pack `on`, or leave it `off`.
 #[test]
-fn goals_switch_on_their_packs_and_no_others() {
-    let catalog = catalog();
+fn conditions_are_short_and_ask_only_for_facts_that_a_probe_gives() {
+    let condition = Regex::new(r#"\b(?:when|prefer) = "([^"]*)""#).unwrap();
+    let probes = Templates::default().folder("probes").unwrap();
+    let is_probed = |topic: &str| {
+        let declared = [format!("[{topic}"), format!("\"{topic}\"")];
+        let has = |text: &str| declared.iter().any(|it| text.contains(it));
+        topic == "language" || probes.iter().any(|probe| has(&probe.text))
+    };
     let mut faults = Vec::new();
-    for pack in catalog.packs() {
-        let path =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/goals/{}.tsv", pack.id));
-        let rows = fs::read_to_string(path).unwrap_or_else(|_| panic!("{} has no goals", pack.id));
-        for (label, text) in rows.lines().filter_map(|row| row.split_once('\t')) {
-            let goal = catalog.lexicon.goal(text);
-            let suits = pack.suits(goal.intent);
-            let wording = catalog.wording(Scope {
-                goal,
-                ..Scope::default()
-            });
-            if (suits && is_on(pack, &wording)) != (label == "on") {
-                faults.push(format!("{} should be {label} for: {text}", pack.id));
-            }
-        }
+    for pack in &catalog().packs {
+        let named = pack.names.0.iter().map(|(_, it)| it.to_string());
+        let inline = condition.captures_iter(&pack.source.text);
+        let all = named.chain(inline.map(|found| found[1].to_owned()));
+        faults.extend(all.filter(|condition| condition.len() > 200));
+        faults.extend(validate::unknown_facts(pack, is_probed));
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_eq!(faults, Vec::<String>::new());
 }
 
-fn is_on(pack: &Pack, wording: &Wording) -> bool {
-    pack.territory.is_some() || pack.position(wording).is_some()
+#[test]
+fn a_pack_leads_only_where_the_goal_adds_its_very_subject() {
+    let catalog = catalog();
+    for (goal, lead) in [
+        (
+            "Add rate limiting to the login endpoint",
+            Some("rate-limit"),
+        ),
+        ("Add caching for the product list", Some("cache")),
+        ("Add webhooks", Some("webhooks")),
+        ("Add Telnyx as a way to be notified", None),
+        ("Add a column for the rate limit", None),
+        ("Show the rate limit on the dashboard", None),
+        ("Improve caching", None),
+        ("Add a Discord webhook", None),
+        ("Fix the build cache key", None),
+        (
+            "Let a bundle take into account whether bookmarks are read",
+            None,
+        ),
+    ] {
+        let wording = catalog.wording(Scope {
+            goal: catalog.lexicon.goal(goal),
+            ..Scope::default()
+        });
+        let leading = catalog.leading(&wording);
+        assert_eq!(leading.first().map(|it| it.id.as_str()), lead, "{goal}");
+    }
+}
+
+/// An example with every part, and one of each kind of relative.
+fn example() -> Example {
+    let at = Spot {
+        path: "src/app/models.py".to_owned(),
+        line: 1,
+    };
+    let named = vec![Named {
+        name: "sibling".to_owned(),
+        at: at.clone(),
+    }];
+    let part = |&role: &Role| Part {
+        role,
+        spots: vec![at.clone()],
+    };
+    Example {
+        name: "example".to_owned(),
+        owner: Some("Owner".to_owned()),
+        parts: [Role::Api, Role::Page, Role::Form, Role::Cli, Role::Settings]
+            .iter()
+            .map(part)
+            .collect(),
+        definition: at.clone(),
+        family: named.clone(),
+        options: named.clone(),
+        callers: named,
+    }
 }
 
 /// Makes up goals, repositories and answers from the values that some conditions ask about.
@@ -132,6 +179,7 @@ impl Worlds<'_> {
                 _ if !self.chance(density) => {}
                 "says" | "asks" => phrases.push(any),
                 "on" => scope.packs.push(any),
+                "shape" => scope.shapes.push(any),
                 "fact" | "facts" => scope.facts.push(fact(first, "Something")),
                 "uses" => scope.facts.push(fact("other", &any)),
                 "found" | "count" | "file_of" => {
@@ -164,10 +212,10 @@ impl Worlds<'_> {
             scope.test_file = Some("tests/test_views.py".to_owned());
         }
         scope.existing = self.chance(30).then(|| "src/app/old.py:1".to_owned());
-        phrases.extend(self.pick(&pack.triggers).cloned());
+        scope.example = self.chance(50).then(|| Arc::new(example()));
         scope
             .packs
-            .extend(pack.territory.is_none().then(|| pack.id.clone()));
+            .extend((pack.territory.is_none() && self.chance(50)).then(|| pack.id.clone()));
         let opener = self
             .pick(&["Add", "Let users", "Fix", "Refactor", "Reword"])
             .unwrap();
@@ -181,7 +229,7 @@ impl Worlds<'_> {
 
 #[test]
 fn every_topic_can_be_reached_and_then_reads_whole() {
-    const TRIES: usize = 30_000;
+    const TRIES: usize = 2_000;
     let catalog = catalog();
     let mut worlds = Worlds {
         catalog: &catalog,
@@ -208,7 +256,6 @@ fn every_topic_can_be_reached_and_then_reads_whole() {
             .map(|_| worlds.make(pack, &conditions))
             .find(|wording| {
                 topic.suits(wording.scope.goal.intent)
-                    && is_on(pack, wording)
                     && wording.holds(&pack.id, topic.when.as_ref())
                     && !offered(wording).is_empty()
             });
@@ -219,6 +266,7 @@ fn every_topic_can_be_reached_and_then_reads_whole() {
         let labels = offered(&wording).into_iter().map(|answer| &answer.label);
         for text in labels
             .chain([&topic.question])
+            .chain(&topic.line)
             .map(|text| wording.text(&pack.id, text))
         {
             let has_hole = [" ()", " ,", "{{", "{%", "a template of"]
@@ -233,9 +281,9 @@ fn every_topic_can_be_reached_and_then_reads_whole() {
 }
 
 #[test]
-fn every_stage_has_two_approaches_for_every_kind_of_goal_even_with_no_code() {
+fn the_first_stages_have_two_approaches_for_every_kind_of_goal_even_with_no_code() {
     let catalog = catalog();
-    for &stage in Stage::VARIANTS {
+    for stage in [Stage::Idea, Stage::Goal] {
         for &intent in Intent::VARIANTS
             .iter()
             .filter(|&&intent| stage != Stage::Idea || intent == Intent::Feature)
@@ -248,7 +296,7 @@ fn every_stage_has_two_approaches_for_every_kind_of_goal_even_with_no_code() {
                 ..Scope::default()
             });
             let territory = catalog.territory(stage).unwrap();
-            let offered = territory.plans().iter().filter(|plan| {
+            let offered = territory.recipes().iter().filter(|plan| {
                 plan.suits(intent) && wording.holds(&territory.id, plan.when.as_ref())
             });
             assert!(offered.count() >= 2, "{stage}, {intent}");

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::pack::qualify;
 use super::wording::Condition;
-use super::{Answer, Catalog, Pack, Plan, Scope, Text, Topic, Wording};
+use super::{Answer, Catalog, Pack, Recipe, Scope, Text, Topic, Wording};
 use crate::document::Approach;
 use crate::error::{Error, Result};
 
@@ -17,6 +17,24 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b(chose|answer|said|detail|found|file_of|count)\(((?:\s*'[^']*'\s*,?)+)\)")
         .expect("a valid pattern")
 });
+
+static FACT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bfacts?\('([^']*)'").expect("a valid pattern"));
+
+/// The ids of a territory that earlier versions had.
+const RETIRED: &str = "behaviour.";
+
+/// A sentence for each fact that the file asks for and that no probe gives.
+pub(super) fn unknown_facts(pack: &Pack, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    let calls = FACT.captures_iter(&pack.source.text);
+    let topics = calls.filter_map(|call| call.get(1));
+    let unknown = topics.filter(|topic| !is_known(topic.as_str()));
+    let fault = |topic: regex::Match| {
+        let fault = format!("no probe gives the fact `{}`", topic.as_str());
+        pack.source.error(topic.start(), fault).message
+    };
+    unknown.map(fault).collect()
+}
 
 pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
     let check = Check {
@@ -38,6 +56,17 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
     check.conditions(pack.names.0.iter().map(|(_, condition)| condition))?;
     check.conditions(&pack.also)?;
     check.texts(&pack.proposal)?;
+    check.conditions(pack.shape.iter().flat_map(|shape| &shape.when))?;
+    let unknown = pack.include.iter().find(|id| catalog.topic(id).is_none());
+    let unknown = unknown.or(pack
+        .extends
+        .as_ref()
+        .filter(|id| catalog.owner(id).is_none()));
+    if let Some(id) = unknown {
+        return Err(pack
+            .source
+            .error(0, format!("`{id}` is not in the catalog")));
+    }
     let mut ids = HashSet::new();
     for topic in pack.topics() {
         check.require(
@@ -47,7 +76,7 @@ pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {
         )?;
         check.topic(topic)?;
     }
-    pack.plans().iter().try_for_each(|plan| check.plan(plan))
+    pack.recipes().iter().try_for_each(|plan| check.plan(plan))
 }
 
 fn is_id(id: &str) -> bool {
@@ -73,6 +102,13 @@ impl Check<'_> {
         } else {
             Err(self.pack.source.error(near.0.span().start, fault))
         }
+    }
+
+    /// A team's file may refer to what an earlier version's built-in files had.
+    fn may_be_dropped(&self, id: &str) -> bool {
+        let owner = self.catalog.owner(id);
+        let was_ours = owner.map_or(id.starts_with(RETIRED), |it| it.source.is_built_in());
+        was_ours && id.contains('.') && !self.pack.source.is_built_in()
     }
 
     fn topic(&self, topic: &Topic) -> Result<()> {
@@ -114,7 +150,7 @@ impl Check<'_> {
         )?;
         for earlier in &topic.after {
             self.require(
-                self.catalog.topic(earlier).is_some(),
+                self.catalog.topic(earlier).is_some() || self.may_be_dropped(earlier),
                 here,
                 format_args!("`{id}` comes after `{earlier}`, which is no topic"),
             )?;
@@ -131,6 +167,7 @@ impl Check<'_> {
         self.texts(
             [here]
                 .into_iter()
+                .chain(&topic.line)
                 .chain(&topic.plain)
                 .chain(&topic.why)
                 .chain(&topic.situation),
@@ -182,13 +219,13 @@ impl Check<'_> {
                 .topic(id)
                 .is_some_and(|(_, topic)| topic.answer(option).is_some());
             self.require(
-                exists,
+                exists || self.may_be_dropped(id),
                 &answer.label,
                 format_args!("this option implies `{option}` for `{id}`, which does not exist"),
             )?;
         }
         self.require(
-            answer.requirement.is_some() == answer.acceptance.is_some(),
+            answer.requirement.is_none() || answer.acceptance.is_some(),
             &answer.label,
             format_args!("`requirement` and `acceptance` go together"),
         )?;
@@ -211,10 +248,10 @@ impl Check<'_> {
         )
     }
 
-    fn plan(&self, plan: &Plan) -> Result<()> {
+    fn plan(&self, plan: &Recipe) -> Result<()> {
         let twins = self
             .pack
-            .plans()
+            .recipes()
             .iter()
             .filter(|other| other.id == plan.id)
             .count();
@@ -230,7 +267,8 @@ impl Check<'_> {
         self.texts(
             [&plan.name, &plan.description, &plan.gain, &plan.cost]
                 .into_iter()
-                .chain(&plan.task),
+                .chain(&plan.task)
+                .chain(plan.tasks.iter().map(|task| &task.text)),
         )
     }
 
@@ -285,6 +323,9 @@ impl Check<'_> {
 
     fn unknown_reference<'s>(&self, function: &str, arguments: &[&'s str]) -> Option<&'s str> {
         let (&name, options) = arguments.split_first()?;
+        if self.may_be_dropped(name) {
+            return None;
+        }
         if matches!(function, "found" | "file_of" | "count") {
             let own = format!("{}.{name}", self.pack.id);
             let mut searches = self.pack.searches().chain(

@@ -1,7 +1,7 @@
 //! Evaluates a pack's conditions and fills in its wording, from a snapshot of what is known.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use minijinja::value::Rest;
@@ -10,9 +10,9 @@ use regex::RegexBuilder;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::pack::qualify;
-use super::{Goal, Words};
-use crate::document::Stage;
+use super::Scope;
+use crate::codebase::{Example, Named, Role};
+use crate::language::{Goal, in_sentence, list};
 
 /// A template.
 #[derive(Debug, Deserialize)]
@@ -23,6 +23,12 @@ pub struct Text(pub(super) Spanned<String>);
 #[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
 pub struct Condition(pub(super) Spanned<String>);
+
+impl std::fmt::Display for Condition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.get_ref())
+    }
+}
 
 /// The contents of `words/conditions.toml`.
 #[derive(Debug, Deserialize)]
@@ -49,60 +55,14 @@ impl From<BTreeMap<String, Condition>> for Names {
     }
 }
 
-/// All that wording can refer to. Paths are bare here, and get their backticks on the way out.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scope {
-    pub goal: Goal,
-    pub typed: Vec<Words>,
-    pub files: Vec<String>,
-    pub test_file: Option<String>,
-    /// The place of code that seems to be what the goal asks for.
-    pub existing: Option<String>,
-    /// The latest commit on the closest code.
-    pub commit: Option<String>,
-    pub facts: Vec<Known>,
-    /// By the search's name in the whole catalog. One that found nothing is left out.
-    pub sightings: BTreeMap<String, Sighting>,
-    /// By topic id.
-    pub settled: BTreeMap<String, Settled>,
-    /// How many lines have the text that the goal quotes.
-    pub quoted: usize,
-    /// Whether the spec has a guard.
-    pub guarded: bool,
-    /// The id of each stage's chosen approach.
-    pub approaches: BTreeMap<Stage, String>,
-    /// The ids of the packs that are on.
-    pub packs: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Known {
-    pub topic: String,
-    pub value: String,
-    /// `path:line`, or none for a fact that the user gave.
-    pub place: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sighting {
-    pub path: String,
-    pub line: usize,
-    pub files: usize,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Settled {
-    pub option: Option<String>,
-    pub answer: String,
-    pub detail: String,
-}
-
 pub struct Wording {
     pub scope: Arc<Scope>,
     environment: Environment<'static>,
     names: Arc<BTreeMap<String, Names>>,
     /// For each pack met so far, its id and the values of its names.
     locals: RefCell<BTreeMap<String, Value>>,
+    /// What went wrong with the conditions tried so far.
+    faults: RefCell<BTreeSet<String>>,
 }
 
 /// The steps that one template may take. A team's arrives with a clone, and must not hang the tool.
@@ -111,12 +71,17 @@ const FUEL: u64 = 2_000_000;
 /// The variable that tells the functions whose short ids they are given.
 const OWNER: &str = "pack";
 
-fn code(text: Option<impl std::fmt::Display>) -> String {
-    text.map(|text| format!("`{text}`")).unwrap_or_default()
+/// How many of an example's relatives a sentence names.
+const MAX_NAMED: usize = 4;
+
+/// Whether a change may or may not reach the example's part with this role. The rest go with it.
+pub fn is_optional(role: Role) -> bool {
+    use Role::{Code, Definition, Migration, Tests, Translation};
+    !matches!(role, Definition | Code | Migration | Tests | Translation)
 }
 
-fn folder(file: &str) -> Option<&str> {
-    Some(&file[..=file.rfind('/')?])
+fn code(text: Option<impl std::fmt::Display>) -> String {
+    text.map(|text| format!("`{text}`")).unwrap_or_default()
 }
 
 fn owner(state: &State) -> String {
@@ -126,43 +91,6 @@ fn owner(state: &State) -> String {
         .unwrap_or_default()
 }
 
-impl Scope {
-    pub fn fact(&self, topic: &str) -> Option<&Known> {
-        self.facts.iter().find(|fact| fact.topic == topic)
-    }
-
-    /// "Passkeys (WebAuthn)" goes by either name.
-    pub fn using(&self, value: &str) -> Option<&Known> {
-        let named = |fact: &&Known| {
-            std::iter::once(fact.value.as_str())
-                .chain(fact.value.split(['(', ')']))
-                .any(|name| !value.is_empty() && name.trim().eq_ignore_ascii_case(value))
-        };
-        self.facts.iter().find(named)
-    }
-
-    /// The closest file's folder, with its final slash.
-    pub fn area(&self) -> Option<&str> {
-        folder(self.files.first()?)
-    }
-
-    /// The nearest test's folder, if it lies outside the area.
-    fn test_area(&self) -> Option<&str> {
-        folder(self.test_file.as_ref()?)
-            .filter(|tests| self.area().is_none_or(|area| !tests.starts_with(area)))
-    }
-
-    fn sighting(&self, state: &State, name: &str) -> Option<&Sighting> {
-        self.sightings
-            .get(&format!("{}.{name}", owner(state)))
-            .or_else(|| self.sightings.get(name))
-    }
-
-    fn settled(&self, state: &State, id: &str) -> Option<&Settled> {
-        self.settled.get(&qualify(&owner(state), id))
-    }
-}
-
 impl Wording {
     pub(super) fn new(scope: Scope, conditions: &Conditions) -> Self {
         let mut wording = Self {
@@ -170,11 +98,13 @@ impl Wording {
             environment: Environment::new(),
             names: Arc::clone(&conditions.own),
             locals: RefCell::default(),
+            faults: RefCell::default(),
         };
         wording.environment.set_fuel(Some(FUEL));
         wording.add_values();
         wording.add_facts();
         wording.add_answers();
+        wording.add_example();
         wording
             .environment
             .add_filter("words", |items: Vec<String>| list(&items));
@@ -251,6 +181,52 @@ impl Wording {
         );
     }
 
+    fn add_example(&mut self) {
+        let example = self.scope.example.as_deref();
+        let at = example.map(|it| &it.definition);
+        for (name, value) in [
+            ("example", code(example.map(|it| &it.name))),
+            (
+                "example_owner",
+                code(example.and_then(|it| it.owner.as_ref())),
+            ),
+            (
+                "example_at",
+                code(at.map(|at| format!("{}:{}", at.path, at.line))),
+            ),
+            ("example_file", code(at.map(|at| &at.path))),
+        ] {
+            self.environment.add_global(name, value);
+        }
+        let names = |list: fn(&Example) -> &Vec<Named>| -> Vec<_> {
+            let named = example.into_iter().flat_map(list).take(MAX_NAMED);
+            named.map(|it| code(Some(&it.name))).collect()
+        };
+        let parts = example.into_iter().flat_map(|it| &it.parts);
+        let parts = parts.filter(|part| is_optional(part.role));
+        for (name, value) in [
+            (
+                "parts",
+                parts.map(|it| in_sentence(it.role.label())).collect(),
+            ),
+            ("family", names(|it| &it.family)),
+            ("related_options", names(|it| &it.options)),
+            ("callers", names(|it| &it.callers)),
+        ] {
+            self.environment.add_global(name, value);
+        }
+        self.add("part", |scope, _, role, _| {
+            let mut parts = scope.example.iter().flat_map(|it| &it.parts);
+            let spot = parts
+                .find(|it| it.role.key() == role)
+                .and_then(|it| it.spots.first());
+            code(spot.map(|at| format!("{}:{}", at.path, at.line)))
+        });
+        self.add("shape", |scope, _, _, shapes| {
+            shapes.iter().any(|shape| scope.shapes.contains(shape))
+        });
+    }
+
     fn add_facts(&mut self) {
         self.add("fact", |scope, _, topic, _| {
             scope
@@ -286,15 +262,17 @@ impl Wording {
         self.add("found", |scope, state, name, _| {
             code(
                 scope
-                    .sighting(state, name)
+                    .sighting(&owner(state), name)
                     .map(|seen| format!("{}:{}", seen.path, seen.line)),
             )
         });
         self.add("file_of", |scope, state, name, _| {
-            code(scope.sighting(state, name).map(|seen| &seen.path))
+            code(scope.sighting(&owner(state), name).map(|seen| &seen.path))
         });
         self.add("count", |scope, state, name, _| {
-            scope.sighting(state, name).map_or(0, |seen| seen.files)
+            scope
+                .sighting(&owner(state), name)
+                .map_or(0, |seen| seen.files)
         });
     }
 
@@ -328,29 +306,31 @@ impl Wording {
         });
         self.add("chose", |scope, state, id, all| {
             scope
-                .settled(state, id)
+                .settled(&owner(state), id)
                 .and_then(|settled| settled.option.as_ref())
                 .is_some_and(|option| all.iter().skip(1).any(|other| other == option))
         });
         self.add("answer", |scope, state, id, _| {
             scope
-                .settled(state, id)
+                .settled(&owner(state), id)
                 .map(|settled| settled.answer.clone())
                 .unwrap_or_default()
         });
         self.add("said", |scope, state, id, _| {
-            scope.settled(state, id).map_or(String::new(), |settled| {
-                let first = settled.answer.split([' ', ',']).next().unwrap_or_default();
-                if scope.using(first).is_some() {
-                    settled.answer.clone()
-                } else {
-                    in_sentence(&settled.answer)
-                }
-            })
+            scope
+                .settled(&owner(state), id)
+                .map_or(String::new(), |settled| {
+                    let first = settled.answer.split([' ', ',']).next().unwrap_or_default();
+                    if scope.using(first).is_some() {
+                        settled.answer.clone()
+                    } else {
+                        in_sentence(&settled.answer)
+                    }
+                })
         });
         self.add("detail", |scope, state, id, _| {
             scope
-                .settled(state, id)
+                .settled(&owner(state), id)
                 .map(|settled| settled.detail.trim_end_matches('.').to_owned())
                 .unwrap_or_default()
         });
@@ -363,7 +343,31 @@ impl Wording {
 
     /// An absent condition holds. `owner` is the id of the pack that it stands in.
     pub fn holds(&self, owner: &str, condition: Option<&Condition>) -> bool {
-        condition.is_none_or(|condition| self.evaluate(owner, condition).unwrap_or(false))
+        condition.is_none_or(|condition| {
+            let tried = self.evaluate(owner, condition);
+            self.noting(owner, condition, tried).unwrap_or(false)
+        })
+    }
+
+    fn noting<T>(
+        &self,
+        owner: &str,
+        condition: &Condition,
+        tried: Result<T, minijinja::Error>,
+    ) -> Option<T> {
+        let note = |fault| {
+            let source = condition.0.get_ref();
+            let text = format!(
+                "the condition `{source}` of `{owner}` failed ({fault}), so what it guards is left out"
+            );
+            self.faults.borrow_mut().insert(text);
+        };
+        tried.map_err(note).ok()
+    }
+
+    /// A sentence for each condition that has failed.
+    pub fn faults(&self) -> Vec<String> {
+        self.faults.borrow().iter().cloned().collect()
     }
 
     /// A fault that loading did not catch shows in the wording itself.
@@ -400,8 +404,7 @@ impl Wording {
                 let value = self.value(condition, Value::from(locals.clone()));
                 locals.insert(
                     name.clone(),
-                    value
-                        .ok()
+                    self.noting(owner, condition, value)
                         .filter(|value| !value.is_undefined())
                         .unwrap_or(false.into()),
                 );
@@ -449,31 +452,5 @@ impl Wording {
                     .is_ok_and(|value| value.is_undefined())
             })
             .find(|name| !self.environment.globals().any(|(known, _)| known == name)))
-    }
-}
-
-/// A label as it reads inside a sentence. "IP address" and "PostgreSQL" keep their capitals.
-pub fn in_sentence(label: &str) -> String {
-    let mut letters = label.chars();
-    let Some(first) = letters.next() else {
-        return String::new();
-    };
-    let rest = letters.as_str().trim_end_matches('.');
-    let first_word = rest.split(' ').next().unwrap_or_default();
-    if first_word.contains(char::is_uppercase)
-        || (first == 'I' && !first_word.starts_with(char::is_alphabetic))
-    {
-        format!("{first}{rest}")
-    } else {
-        format!("{}{rest}", first.to_lowercase())
-    }
-}
-
-/// "a, b and c".
-pub fn list<S: AsRef<str>>(items: &[S]) -> String {
-    let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
-    match items.as_slice() {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
     }
 }

@@ -63,7 +63,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
             settings,
             &busy,
         );
-        canvas = session.look(|canvas| canvas.unsettled())?;
+        canvas = session.look(|canvas| crate::interview::unsettled(canvas, &books.phrasebook))?;
     }
     context.ui.show(&file, &canvas)?;
     Ok(Exit::Done)

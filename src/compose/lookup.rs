@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::catalog::{Pack, Text};
 use crate::document::{Approach, Citation, Consequences, Decision, Origin, Step};
-use crate::interview::Canvas;
+use crate::sources::Canvas;
 
 /// The fact topics whose values are parts of a running system.
 const STORES: [&str; 3] = ["database", "cache", "queue"];
@@ -97,7 +97,7 @@ impl Lookup<'_> {
     pub(super) fn approach(self, chosen: &Approach) -> Option<KnownApproach> {
         let id = chosen.id.as_deref();
         let id = id.filter(|_| chosen.origin != Origin::Written)?;
-        let (pack, recipe) = self.0.catalog().plan(id)?;
+        let (pack, recipe) = self.0.catalog().recipe(id)?;
         Some(KnownApproach {
             is_general: pack.territory.is_some(),
             task: self.text(pack, recipe.task.as_ref()),

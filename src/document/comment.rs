@@ -1,9 +1,11 @@
 //! The one grammar of our HTML comments: words, then `key=value` pairs.
 //!
-//! A value that is not a plain word is a JSON string in which `>` and `--` are escaped too, so that
+//! A value that is not a plain word is a JSON string or object, in which `>` and `--` are escaped too, so that
 //! no value can end the comment or break its line.
 
 use std::fmt;
+
+use serde_json::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Comment {
@@ -87,10 +89,13 @@ impl Comment {
 
 /// The string that `text` opens with, and the bytes that it takes up.
 fn unquote(text: &str) -> Option<(String, usize)> {
-    text.strip_prefix('"')?;
-    let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
-    let value = strings.next()?.ok()?;
-    Some((value, strings.byte_offset()))
+    text.strip_prefix(['"', '{'])?;
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let value = match values.next()?.ok()? {
+        Value::String(text) => text,
+        object => object.to_string(),
+    };
+    Some((value, values.byte_offset()))
 }
 
 fn quote(value: &str) -> String {
@@ -99,7 +104,14 @@ fn quote(value: &str) -> String {
         return value.to_owned();
     }
     let mut quoted = String::new();
-    for c in serde_json::Value::from(value).to_string().chars() {
+    let object = serde_json::from_str::<Value>(value)
+        .ok()
+        .filter(Value::is_object);
+    let json = object.map(|it| it.to_string()).filter(|json| json == value);
+    for c in json
+        .unwrap_or_else(|| Value::from(value).to_string())
+        .chars()
+    {
         if c == '>'
             || c.is_control()
             || (c.is_whitespace() && c != ' ')

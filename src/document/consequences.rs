@@ -102,6 +102,14 @@ impl Decision {
         self.details.iter().filter(|detail| detail.is_remark())
     }
 
+    /// Remarks stand above the consequences.
+    pub fn add_remark(&mut self, remark: Detail) {
+        let mut details = self.details.iter();
+        let first = details.position(|it| CONSEQUENCES.contains(&it.label.as_str()));
+        self.details
+            .insert(first.unwrap_or(self.details.len()), remark);
+    }
+
     pub fn question(&self) -> Option<&str> {
         self.detail(QUESTION)
     }

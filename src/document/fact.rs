@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::record::split_label;
 
@@ -19,7 +19,7 @@ pub struct FactValue {
     pub evidence: Vec<Citation>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
 pub struct Citation {
     pub path: String,
     pub line: Option<usize>,

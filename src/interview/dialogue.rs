@@ -1,9 +1,15 @@
 //! One step of the dialogue: applies an input to the waiting prompt, then finds the next prompt.
 
-use super::prompt::Memory;
-use super::{Brief, Canvas, Choice, Context, Need, Note, Prompt, Purpose, ReadAs, Reply, Tally};
+use super::log::Log;
+use super::memory::Memory;
+use super::planner::Planner;
+use super::waiting::Waiting;
+use super::{Key, Note, Prompt, Purpose, ReadAs, Reply, Setting, Tally};
 use crate::codebase::looks_secret;
-use crate::document::{Marker, Progress, StageRecord};
+use crate::document::Progress;
+use crate::plan::Plan;
+use crate::sources::{Canvas, Context, Line, Need};
+use crate::text::Brief;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Input<'a> {
@@ -16,10 +22,14 @@ pub enum Input<'a> {
     },
     /// Takes the recommendation, or leaves the question open.
     Assume,
-    /// Reopens the decision with this key.
-    Revise(&'a str),
+    /// Reopens the line with this key.
+    Revise(&'a Key),
+    Plan(&'a Plan),
     /// Adds a decision that no question asked for.
-    Record { topic: &'a str, answer: &'a str },
+    Record {
+        topic: &'a str,
+        answer: &'a str,
+    },
 }
 
 #[derive(Debug)]
@@ -36,6 +46,12 @@ pub struct Turn {
     pub changed: Vec<String>,
     /// The folder of specs that this one is to move to.
     pub move_to: Option<String>,
+    /// The catalog's agenda, as advice to whoever plans the stage.
+    pub suggestions: Vec<Line>,
+    /// Why a line given by `--record` was not taken.
+    pub refusal: Option<String>,
+    /// What went wrong with the catalog's conditions.
+    pub faults: Vec<String>,
 }
 
 /// What a reply leads to.
@@ -56,45 +72,40 @@ pub(super) type Step = Result<Next, Need>;
 
 pub(super) struct Dialogue<'a> {
     pub cx: Context<'a>,
-    pub progress: Progress,
+    pub setting: Setting<'a>,
+    pub log: Log,
     pub memory: Memory,
     pub notes: Vec<Note>,
     /// Nobody is there to ask, so nothing is offered that a person must confirm.
     pub unattended: bool,
     pub read_as: Option<ReadAs>,
     pub move_to: Option<String>,
+    pub refusal: Option<String>,
 }
 
-pub fn step(cx: Context, progress: &Progress, input: Input) -> Result<Turn, Need> {
-    let is_new = progress.stages.is_empty();
-    let mut progress = progress.clone();
-    let mut waiting = progress
-        .stage_mut(cx.stage)
-        .waiting
-        .as_ref()
-        .and_then(Prompt::from_comment);
-    let memory = waiting
-        .as_ref()
-        .map(|prompt| prompt.memory.clone())
-        .unwrap_or_default();
+pub fn step(setting: Setting, progress: &Progress, input: Input) -> Result<Turn, Need> {
+    let (cx, is_new) = (setting.cx, progress.stages.is_empty());
+    let waiting = progress.stage(cx.stage).and_then(Waiting::of);
+    let (waiting, memory) = waiting.map(|it| (it.prompt, it.memory)).unzip();
     let mut dialogue = Dialogue {
         cx,
-        progress,
-        memory,
+        setting,
+        log: Log::new(progress.clone(), cx.stage),
+        memory: memory.unwrap_or_default(),
         notes: Vec::new(),
         unattended: matches!(input, Input::Assume),
         read_as: None,
         move_to: None,
+        refusal: None,
     };
-    if let Some(next) = dialogue.take_up(&mut waiting, input)? {
-        return dialogue.finish(next);
-    }
     match input {
         Input::Record { answer, .. } => {
             dialogue.warn_of_secret(answer, "edit the file to take it out")
         }
-        Input::Open | Input::Assume if is_new => {
-            let goal = dialogue.progress.goal.clone().unwrap_or_default();
+        Input::Open | Input::Assume | Input::Plan(_) if is_new => {
+            let goal = [&progress.goal, &progress.request]
+                .map(|it| it.as_deref().unwrap_or_default())
+                .join("\n");
             dialogue.warn_of_secret(&goal, "edit the goal in the file to take it out");
         }
         _ => {}
@@ -103,33 +114,26 @@ pub fn step(cx: Context, progress: &Progress, input: Input) -> Result<Turn, Need
         Input::Open => dialogue.resume(waiting)?,
         Input::Reply { typed, shown } => dialogue.answer(waiting, shown, typed)?,
         Input::Assume => match dialogue.resume(waiting)? {
-            Next::Ask(prompt) => dialogue.apply(*prompt, Reply::Assume)?,
+            Next::Ask(prompt) if !prompt.purpose.is_planner() => {
+                dialogue.apply(*prompt, Reply::Assume)?
+            }
             other => other,
         },
+        Input::Plan(plan) => dialogue.take_plan(plan, waiting)?,
         Input::Revise(key) => dialogue.revise(key)?,
         Input::Record { topic, answer } => dialogue.record_line(topic, answer, waiting)?,
     };
     dialogue.finish(next)
 }
 
-/// The token of the prompt that waits in a stage.
-pub fn waiting_token(record: &StageRecord) -> Option<String> {
-    Some(Prompt::from_comment(record.waiting.as_ref()?)?.token())
-}
-
 impl<'a> Dialogue<'a> {
     pub fn canvas(&self) -> Result<Canvas<'a>, Need> {
-        Canvas::new(self.cx, &self.progress)
+        Canvas::new(self.cx, &self.log)
     }
 
-    pub fn record(&mut self) -> &mut StageRecord {
-        self.progress.stage_mut(self.cx.stage)
-    }
-
-    pub fn marker(&self) -> Marker {
-        self.progress
-            .stage(self.cx.stage)
-            .map_or(Marker::Understand, |record| record.marker)
+    pub fn planner<'p, 'c>(&'p self, canvas: &'p Canvas<'c>) -> Planner<'p, 'c> {
+        let memory = &self.memory;
+        Planner { canvas, memory }
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
@@ -161,18 +165,18 @@ impl<'a> Dialogue<'a> {
     pub fn resume(&mut self, waiting: Option<Prompt>) -> Step {
         let canvas = self.canvas()?;
         let answered = |prompt: &Prompt| match prompt.purpose {
-            _ if self.memory.reopen.contains(&prompt.id) => false,
-            Purpose::Topic if self.is_answered_by_hand(prompt) => true,
-            Purpose::Topic => self
-                .cx
-                .catalog
-                .topic(&prompt.id)
-                .is_some_and(|(_, topic)| canvas.is_closed(topic)),
+            Purpose::Planner { .. } => true,
+            _ if self.memory.is_reopened(&prompt.id) => false,
+            Purpose::Topic { .. } | Purpose::Unsure { .. } => {
+                self.planner(&canvas).is_closed(&prompt.id)
+            }
+            // A planner who has joined since takes over from here.
+            Purpose::Shape | Purpose::Example(_) | Purpose::Agenda => self.setting.has_planner,
             Purpose::Approach => canvas
                 .progress
                 .stage(self.cx.stage)
                 .is_some_and(|record| record.approach.is_some()),
-            Purpose::Recap => !prompt.typing,
+            Purpose::Recap(_) => !prompt.typing,
             _ => false,
         };
         Ok(match waiting.filter(|prompt| !answered(prompt)) {
@@ -183,13 +187,16 @@ impl<'a> Dialogue<'a> {
 
     /// Whether a reply to a prompt that no longer waits can still be used.
     fn is_still_open(&self, shown: &Prompt) -> Result<bool, Need> {
-        Ok(match (shown.purpose, self.cx.catalog.topic(&shown.id)) {
-            (Purpose::Topic, Some((_, topic))) => !self.canvas()?.is_closed(topic),
-            _ => false,
-        })
+        Ok(shown.purpose.is_topic() && !self.planner(&self.canvas()?).is_closed(&shown.id))
     }
 
     fn answer(&mut self, waiting: Option<Prompt>, shown: Option<&Prompt>, typed: &str) -> Step {
+        // A reply applies only to a prompt that was shown.
+        if waiting.as_ref().is_some_and(|it| it.purpose.is_planner()) {
+            self.notes
+                .push(Note::not_applied("no prompt was waiting yet", typed));
+            return Ok(Next::Advance);
+        }
         let prompt = match waiting {
             Some(prompt) if shown.is_none_or(|shown| shown.asks_the_same(&prompt)) => prompt,
             // An editor may have saved an older copy of the file over ours.
@@ -206,10 +213,12 @@ impl<'a> Dialogue<'a> {
                 (other, _) => return Ok(other),
             },
         };
-        if self.refuses_early(typed) {
+        if prompt.purpose.is_planner() {
+            self.notes
+                .push(Note::not_applied("no prompt was waiting yet", typed));
             return Ok(prompt.into());
         }
-        let reply = self.cx.phrasebook.replies.read(typed, &prompt);
+        let reply = self.setting.phrasebook.replies.read(typed, &prompt);
         self.read_as = Some(reply.read_as());
         if matches!(
             reply,
@@ -217,26 +226,30 @@ impl<'a> Dialogue<'a> {
         ) {
             self.warn_of_secret(typed, "`back` takes it out");
         }
-        if matches!(reply, Reply::Text(_) | Reply::Skip)
-            && (self.correct_intent(&prompt, typed)? || self.dismiss(&prompt, typed)?)
-        {
-            self.memory.serial += 1;
+        if matches!(reply, Reply::Text(_) | Reply::Skip) && self.redirect(&prompt, typed)? {
+            self.memory.count_reply();
             self.read_as = Some(ReadAs::Skip);
             return Ok(Next::Advance);
         }
+        if let Some(doubt) = self.doubt(&prompt, &reply, typed) {
+            self.memory.count_reply();
+            self.read_as = Some(ReadAs::Clarify);
+            return Ok(doubt.into());
+        }
+        self.flag_for_planner(&prompt, &reply, typed);
         if reply == Reply::NotOnOffer
             && !prompt.recommends
             && !prompt.takes_plain_line()
             && typed.trim().chars().all(char::is_alphabetic)
             && typed.trim().len() > 1
         {
-            self.memory.serial += 1;
+            self.memory.count_reply();
             return self.again(
                 prompt,
                 "Nothing is recommended here, so pick a letter or answer in your own words.",
             );
         }
-        let reply = if prompt.purpose == Purpose::Recap && reply == Reply::NotOnOffer {
+        let reply = if prompt.purpose.is_recap() && reply == Reply::NotOnOffer {
             self.recap_number(typed)
         } else {
             reply
@@ -249,12 +262,12 @@ impl<'a> Dialogue<'a> {
         if reply == Reply::Abort {
             return Ok(prompt.into());
         }
-        self.memory.serial += 1;
+        self.memory.count_reply();
         let was_typing = std::mem::take(&mut prompt.typing);
         let reply = match reply {
             Reply::Back if was_typing => return Ok(prompt.into()),
-            Reply::Back => return self.back(prompt),
-            Reply::Clarify if was_typing && prompt.purpose != Purpose::Recap => {
+            Reply::Back if !prompt.purpose.is_doubt() => return self.back(prompt),
+            Reply::Clarify if was_typing && !prompt.purpose.is_recap() => {
                 let text = format!(
                     "{} Whatever you type is the answer, and `back` returns to the options.",
                     prompt.text
@@ -267,7 +280,7 @@ impl<'a> Dialogue<'a> {
                     text,
                 );
             }
-            Reply::Other(None) if prompt.purpose != Purpose::Interpretation => {
+            Reply::Other(None) if !prompt.purpose.is_interpretation() => {
                 return Ok(Prompt {
                     typing: true,
                     ..prompt
@@ -278,8 +291,12 @@ impl<'a> Dialogue<'a> {
             Reply::NotOnOffer => {
                 let options = prompt.options().into_iter();
                 let keys: Vec<_> = options.map(|(key, _)| key.to_string()).collect();
+                let numbers = match prompt.items.len() {
+                    0 => String::new(),
+                    count => format!("with numbers from 1 to {count}, or "),
+                };
                 let text = format!(
-                    "That is not on offer. Reply {}, or in words. \
+                    "That is not on offer. Reply {numbers}{}, or in words. \
                      Put it in double quotes to have it taken as it stands.",
                     keys.join(", ")
                 );
@@ -287,138 +304,63 @@ impl<'a> Dialogue<'a> {
             }
             other => other,
         };
-        if let Some(next) = self.help_with(&prompt, &reply)? {
-            return Ok(next);
-        }
-        match prompt.purpose {
-            Purpose::Topic => self.on_topic(prompt, reply),
-            Purpose::Kind => self.on_kind(prompt, reply),
+        match prompt.purpose.clone() {
+            Purpose::Topic { researched } => self.on_topic(prompt, researched, reply),
+            Purpose::Unsure { held } => self.on_unsure(prompt, held, reply),
+            Purpose::Request => self.on_request(prompt, reply),
+            Purpose::Shape => self.on_shape(prompt, reply),
+            Purpose::Example(offered) => self.on_example(prompt, &offered, reply),
+            Purpose::Agenda => self.on_agenda(prompt, reply),
             Purpose::Detail => self.on_detail(prompt, reply),
-            Purpose::FollowUp => self.on_follow_up(prompt, reply),
-            Purpose::Interpretation => self.on_interpretation(prompt, reply),
+            Purpose::Check => self.on_check(prompt, reply),
+            Purpose::FollowUp {
+                asked,
+                round,
+                reopens,
+            } => self.on_follow_up(prompt, (asked, round), reopens, reply),
+            Purpose::Interpretation(readings) => self.on_interpretation(prompt, &readings, reply),
+            Purpose::Doubt { words, at } => self.on_doubt(*at, words, reply),
             Purpose::Approach => self.on_approach(prompt, reply),
-            Purpose::Recap => self.on_recap(prompt, reply),
-            Purpose::Correction => self.on_correction(prompt, reply),
-            Purpose::Place => self.on_place(prompt, reply),
+            Purpose::Recap(keys) => self.on_recap(prompt, &keys, reply),
+            Purpose::Correction(key) => self.on_correction(prompt, &key, reply),
+            Purpose::Place => self.on_folder(prompt, reply),
+            Purpose::Planner { .. } => Ok(Next::Advance),
         }
-    }
-
-    /// The next prompt, moving the marker on where a phase has nothing left.
-    pub(super) fn advance(&mut self) -> Result<Prompt, Need> {
-        if let Some(prompt) = self.place() {
-            return Ok(prompt);
-        }
-        let canvas = self.infer()?;
-        if let Some(prompt) = self.reopened(&canvas) {
-            return Ok(prompt);
-        }
-        if self.marker() == Marker::Understand {
-            self.record_facts(&canvas);
-            if let Some(prompt) = self.guards_in_goal()? {
-                return Ok(prompt);
-            }
-            if let Some(prompt) = self.next_question(&canvas) {
-                return Ok(prompt);
-            }
-        }
-        if self.marker() != Marker::Confirmed {
-            let proposal = self
-                .record()
-                .approach
-                .is_none()
-                .then(|| self.proposal(&canvas, self.cx.stage))
-                .flatten();
-            self.record().marker = if proposal.is_some() {
-                Marker::Propose
-            } else {
-                Marker::Confirm
-            };
-            if let Some(prompt) = proposal {
-                return Ok(prompt);
-            }
-        }
-        Ok(self.recap())
     }
 
     fn finish(mut self, next: Next) -> Result<Turn, Need> {
+        let is_planned =
+            |it: &Prompt| !it.typing && (it.purpose.is_topic() || it.purpose.is_approach());
         let mut prompt = match next {
             Next::Advance => Some(self.advance()?),
-            Next::Ask(prompt) if prompt.purpose == Purpose::Recap && !prompt.typing => {
-                Some(self.recap())
+            Next::Ask(it) if it.purpose.is_recap() && !it.typing => Some(self.recap()),
+            Next::Ask(it) if is_planned(&it) && self.memory.unreviewed.is_some() => {
+                Some(self.hold_for_planner().unwrap_or(*it))
             }
             Next::Ask(prompt) => Some(*prompt),
             Next::Confirmed => None,
         };
-        self.keep_log(prompt.as_ref());
         if let Some(prompt) = &mut prompt {
-            prompt.memory = self.memory.clone();
+            prompt.serial = self.memory.replies();
         }
-        self.record().waiting = prompt.as_ref().map(Prompt::to_comment);
-        let mut tallies = self.canvas()?.tallies(self.marker() == Marker::Understand);
-        tallies.extend(self.own_tally());
-        let Self {
-            progress,
-            notes,
-            read_as,
-            move_to,
-            memory,
-            ..
-        } = self;
+        let memory = self.memory.clone();
+        self.log.record().waiting = prompt
+            .clone()
+            .map(|prompt| Waiting { prompt, memory }.to_comment());
+        let canvas = self.canvas()?;
+        let (tallies, suggestions) = (self.planner(&canvas).tallies(), canvas.suggestions());
         Ok(Turn {
-            changed: memory.trail,
+            changed: self.memory.dealt_with().cloned().collect(),
             confirmed: prompt.is_none(),
-            prompt: prompt.filter(|_| read_as != Some(ReadAs::Abort)),
-            progress,
-            notes,
-            read_as,
+            suggestions: prompt.as_ref().map(|_| suggestions).unwrap_or_default(),
+            prompt: prompt.filter(|_| self.read_as != Some(ReadAs::Abort)),
+            progress: self.log.into_progress(),
+            notes: self.notes,
+            read_as: self.read_as,
             tallies,
-            move_to,
+            move_to: self.move_to,
+            refusal: self.refusal,
+            faults: canvas.wording.faults(),
         })
-    }
-
-    /// Asks where a new spec goes, before anything of it is committed.
-    fn place(&self) -> Option<Prompt> {
-        let [first, _, ..] = self.cx.folders else {
-            return None;
-        };
-        let text =
-            format!("Where should this spec be kept? `{first}` comes first in the settings.");
-        let choices = self
-            .cx
-            .folders
-            .iter()
-            .map(|folder| Choice::new(folder, folder));
-        (self.memory.serial == 0).then(|| {
-            Prompt::new(Purpose::Place, "location", "Folder", text).offering(choices, true)
-        })
-    }
-
-    fn on_place(&mut self, prompt: Prompt, reply: Reply) -> Step {
-        self.move_to = match reply {
-            Reply::Pick(position, _) => prompt
-                .choices()
-                .get(position)
-                .map(|choice| choice.id.clone()),
-            Reply::Assume | Reply::Skip | Reply::Finish => None,
-            Reply::Text(folder)
-                if self
-                    .cx
-                    .folders
-                    .iter()
-                    .any(|other| other == folder.trim_matches('/')) =>
-            {
-                Some(folder.trim_matches('/').to_owned())
-            }
-            _ => {
-                return self.again(
-                    prompt,
-                    format!(
-                        "The folders are those of `specs_dirs` in the settings: {}.",
-                        self.cx.folders.join(", ")
-                    ),
-                );
-            }
-        };
-        Ok(Next::Advance)
     }
 }

@@ -3,12 +3,15 @@
 use minijinja::context;
 use serde::Deserialize;
 
+use super::answer::reason_detail;
 use super::dialogue::{Dialogue, Next, Step};
-use super::note::Brief;
-use super::understand::reason_detail;
-use super::{Canvas, Choice, Note, Prompt, Purpose, Reply};
-use crate::catalog::{Text, Words};
+use super::memory::Looked;
+use super::{Choice, Note, Prompt, Purpose, Reply};
+use crate::catalog::{Answer, Pack, Text};
 use crate::document::{Comment, Decision, Detail, Entry, Origin};
+use crate::language::Words;
+use crate::sources::{Canvas, FROM};
+use crate::text::Brief;
 
 pub(super) const MAX_ROUNDS: usize = 5;
 
@@ -67,29 +70,38 @@ impl Probes {
     fn is_measured(&self, words: &Words) -> bool {
         words.text().contains(|c: char| c.is_ascii_digit()) || words.has_any(&self.measures)
     }
-}
 
-impl Canvas<'_> {
     /// Words with a quality and no measure, that no follow-up has made clear.
-    pub(super) fn is_vague(&self, decision: &Decision) -> bool {
-        let probes = &self.cx.phrasebook.probes;
+    pub fn is_vague(&self, canvas: &Canvas, decision: &Decision) -> bool {
         if !matches!(decision.origin, Origin::Typed | Origin::Written)
-            || !decision.details.is_empty()
+            || decision.remarks().next().is_some()
             || decision.meta.get("option").is_some()
         {
             return false;
         }
-        let words = self.cx.catalog.lexicon.read(&decision.answer);
-        !probes.is_measured(&words)
-            && probes
+        let words = canvas.catalog().lexicon.read(&decision.answer);
+        !self.is_measured(&words)
+            && self
                 .quality
                 .iter()
                 .any(|form| form.found_in(&words).is_some())
     }
+}
+
+/// Finds the follow-ups for a user's words.
+struct Prober<'p, 'a> {
+    canvas: &'p Canvas<'a>,
+    probes: &'p Probes,
+}
+
+impl Prober<'_, '_> {
+    fn choice(&self, pack: &Pack, answer: &Answer) -> Choice {
+        Choice::new(&answer.id, self.canvas.text(pack, &answer.label))
+    }
 
     /// A follow-up for each unclear part of `words`, which answer `id`.
     fn follow_ups(&self, id: &str, words: &Words) -> Vec<Prompt> {
-        let probes = &self.cx.phrasebook.probes;
+        let probes = self.probes;
         let found = |form: &Form| form.found_in(words).map(str::to_owned);
         let qualities = probes
             .quality
@@ -122,17 +134,12 @@ impl Canvas<'_> {
         values: minijinja::Value,
         choices: Option<Vec<Choice>>,
     ) -> Prompt {
-        let fill = |text: &Text| self.wording.fill(OWNER, text, values.clone());
+        let fill = |text: &Text| self.canvas.wording.fill(OWNER, text, values.clone());
         let because = form
             .because
             .as_ref()
             .map(fill)
             .filter(|because| !because.is_empty() && choices.is_none());
-        let text = [Some(fill(&form.question)), because.clone()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ");
         let own = || {
             form.options
                 .iter()
@@ -141,18 +148,23 @@ impl Canvas<'_> {
                 .map(|label| Choice::new("", label))
                 .collect()
         };
-        Prompt::new(Purpose::FollowUp, id, &fill(&form.name), text)
+        let purpose = Purpose::FollowUp {
+            asked: Vec::new(),
+            round: 0,
+            reopens: None,
+        };
+        Prompt::new(purpose, id, &fill(&form.name), fill(&form.question))
+            .because(because.clone().unwrap_or_default())
             .offering(choices.unwrap_or_else(own), because.is_some())
     }
 
     /// Where the topic's own options are measures, they are the best ones to offer.
     fn quality(&self, id: &str, form: &Form, words: &Words, word: &str) -> Prompt {
         let values = context! { word, words => Brief(words.text()).to_string() };
-        let question = self
-            .cx
-            .catalog
-            .topic(id)
-            .map(|(pack, topic)| self.question(pack, topic, false));
+        let question =
+            self.canvas.cx.catalog.topic(id).map(|(pack, topic)| {
+                Prompt::asking(&self.canvas.question(pack, topic, false), false)
+            });
         let measured = |question: &Prompt| {
             form.asks_number
                 && question
@@ -169,10 +181,11 @@ impl Canvas<'_> {
     }
 
     fn hedge(&self, id: &str, words: &Words) -> Option<Prompt> {
-        let probes = &self.cx.phrasebook.probes;
+        let probes = self.probes;
         let or = words.plain().position(|word| word == "or")?;
-        let named = self.cx.catalog.topic(id).map(|(pack, topic)| {
-            self.named_options(pack, topic, words)
+        let named = self.canvas.cx.catalog.topic(id).map(|(pack, topic)| {
+            self.canvas
+                .named_options(pack, topic, words)
                 .into_iter()
                 .map(|answer| self.choice(pack, answer))
                 .collect::<Vec<_>>()
@@ -211,39 +224,38 @@ impl Canvas<'_> {
     /// The words name another option of a topic that is settled.
     fn clash(&self, id: &str, words: &Words) -> Option<Prompt> {
         let own = self
+            .canvas
             .cx
             .catalog
             .topic(id)
-            .filter(|(pack, topic)| !self.named_options(pack, topic, words).is_empty());
+            .filter(|(pack, topic)| !self.canvas.named_options(pack, topic, words).is_empty());
         if own.is_some() {
             return None;
         }
-        let mut others = self.topics().filter(|(_, topic)| topic.id != id);
+        let mut others = self.canvas.topics().filter(|(_, topic)| topic.id != id);
         others.find_map(|(pack, topic)| {
-            let settled = self.scope().settled.get(&topic.id)?;
-            let [named] = self.named_options(pack, topic, words)[..] else {
+            let settled = self.canvas.scope().settled.get(&topic.id)?;
+            let [named] = self.canvas.named_options(pack, topic, words)[..] else {
                 return None;
             };
             let values = context! {
                 words => Brief(words.text()).to_string(),
                 topic => &topic.name,
                 earlier => &settled.answer,
-                other => self.text(pack, &named.label),
+                other => self.canvas.text(pack, &named.label),
             };
-            let prompt = self.form(id, &self.cx.phrasebook.probes.clash, values, None);
-            // The second choice is to change the earlier decision.
-            let reopen = format!("@{}", topic.id);
-            let choices = prompt.choices().iter().zip(["", &reopen]);
-            let choices: Vec<_> = choices
-                .map(|(choice, id)| Choice::new(id, &choice.label))
-                .collect();
-            (*settled.option.as_ref()? != named.id).then(|| prompt.offering(choices, false))
+            let mut prompt = self.form(id, &self.probes.clash, values, None);
+            if let Purpose::FollowUp { reopens, .. } = &mut prompt.purpose {
+                *reopens = Some(topic.id.clone());
+            }
+            prompt.recommends = false;
+            (*settled.option.as_ref()? != named.id).then_some(prompt)
         })
     }
 
     /// The words name a technology that the repository does not use.
     fn lacking(&self, id: &str, words: &Words) -> Option<Prompt> {
-        let (probes, scope) = (&self.cx.phrasebook.probes, self.scope());
+        let (probes, scope) = (self.probes, self.canvas.scope());
         let is_named = |name: &str| {
             let Some(found) = words.find(name) else {
                 return false;
@@ -262,6 +274,7 @@ impl Canvas<'_> {
         let known_here =
             |name: &str| scope.using(name).is_some() || scope.goal.words.find(name).is_some();
         let mut candidates = self
+            .canvas
             .cx
             .knowledge
             .technologies
@@ -293,41 +306,49 @@ impl Dialogue<'_> {
         asked: &[String],
         round: usize,
     ) -> Step {
-        let last = Prompt {
-            about: asked.to_vec(),
-            round,
-            ..Prompt::new(Purpose::FollowUp, id, "", typed)
-        };
-        if let Some(held) = self.defer_question(last) {
-            return Ok(held.into());
-        }
         let canvas = self.canvas()?;
+        // Whoever planned the stage reads the answer, and asks what is still unclear.
+        if canvas.course.has_plan {
+            return Ok(Next::Advance);
+        }
+        let probes = &self.setting.phrasebook.probes;
+        let prober = Prober {
+            canvas: &canvas,
+            probes,
+        };
         let lexicon = &self.cx.catalog.lexicon;
         let own = self
+            .log
             .decision_mut(id)
             .filter(|decision| matches!(decision.origin, Origin::Typed | Origin::Written))
             .map(|decision| decision.answer.clone());
         let unasked = |prompt: &Prompt| !asked.contains(&prompt.topic);
         // Only a quality can be asked about twice: "really fast" is as vague as "fast".
-        let fresh = canvas
+        let fresh = prober
             .follow_ups(id, &lexicon.read(typed))
             .into_iter()
             .find(|prompt| {
-                unasked(prompt) || canvas.is_vague(&Decision::new(id, "", typed, Origin::Typed))
+                unasked(prompt)
+                    || probes.is_vague(&canvas, &Decision::new(id, "", typed, Origin::Typed))
             });
         let left = || {
-            canvas
+            prober
                 .follow_ups(id, &lexicon.read(&own?))
                 .into_iter()
                 .find(unasked)
         };
         Ok(match fresh.or_else(left).filter(|_| round < MAX_ROUNDS) {
-            Some(prompt) => Prompt {
-                about: asked.to_vec(),
-                round,
-                ..prompt
+            Some(mut prompt) => {
+                if let Purpose::FollowUp {
+                    asked: all,
+                    round: nth,
+                    ..
+                } = &mut prompt.purpose
+                {
+                    (*all, *nth) = (asked.to_vec(), round);
+                }
+                prompt.into()
             }
-            .into(),
             None => Next::Advance,
         })
     }
@@ -335,14 +356,16 @@ impl Dialogue<'_> {
     /// A vague line written by hand is the weakest point of the canvas. It is probed once.
     pub(super) fn probe_written(&mut self, canvas: &Canvas) -> Option<Prompt> {
         let decisions = &canvas.progress.stage(self.cx.stage)?.decisions;
+        let probes = &self.setting.phrasebook.probes;
         let is_weak = |decision: &&Decision| {
             decision.origin == Origin::Written
-                && canvas.is_vague(decision)
-                && !self.memory.researched.contains(&decision.key())
+                && !canvas.course.has_plan
+                && probes.is_vague(canvas, decision)
+                && !self.memory.has_looked(&Looked::Line(decision.key()))
         };
         let decision = decisions.iter().find(is_weak)?;
-        self.memory.researched.push(decision.key());
-        canvas
+        self.memory.look(Looked::Line(decision.key()));
+        Prober { canvas, probes }
             .follow_ups(
                 &decision.key(),
                 &self.cx.catalog.lexicon.read(&decision.answer),
@@ -351,25 +374,33 @@ impl Dialogue<'_> {
             .next()
     }
 
-    pub(super) fn on_follow_up(&mut self, prompt: Prompt, reply: Reply) -> Step {
+    pub(super) fn on_follow_up(
+        &mut self,
+        prompt: Prompt,
+        (mut asked, round): (Vec<String>, usize),
+        reopens: Option<String>,
+        reply: Reply,
+    ) -> Step {
         let mut typed = String::new();
         match reply {
             Reply::Pick(position, reason) => {
                 let choice = prompt.choices().get(position).cloned().unwrap_or_default();
-                self.add_detail(&prompt.id, Detail::new(&prompt.topic, &choice.label));
+                self.log
+                    .add_detail(&prompt.id, Detail::new(&prompt.topic, &choice.label));
                 self.notes
                     .push(Note::settled("Recorded", &prompt.topic, &choice.label));
                 if let Some(reason) = reason {
-                    self.add_detail(&prompt.id, reason_detail(&reason));
+                    self.log.add_detail(&prompt.id, reason_detail(&reason));
                 }
-                match choice.id.strip_prefix('@') {
-                    Some(earlier) => self.memory.reopen.push(earlier.to_owned()),
+                match reopens.filter(|_| position == 1) {
+                    Some(earlier) => self.memory.reopen_later(&earlier),
                     None if choice.id.is_empty() => {}
                     None => self.set_option(&prompt.id, &choice.id)?,
                 }
             }
             Reply::Text(words) => {
-                self.add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
+                self.log
+                    .add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
                 self.recorded(&prompt.topic, &words);
                 typed = words;
             }
@@ -378,7 +409,7 @@ impl Dialogue<'_> {
                     .recommended()
                     .map(|choice| choice.label.as_str())
                     .unwrap_or_default();
-                self.add_detail(
+                self.log.add_detail(
                     &prompt.id,
                     Detail::new(&prompt.topic, &format!("{label} (assumed)")),
                 );
@@ -386,13 +417,9 @@ impl Dialogue<'_> {
                     .push(Note::settled("Assumed", &prompt.topic, label));
             }
             Reply::Unknown | Reply::Assume => {
-                let question = prompt
-                    .text
-                    .rsplit_once('?')
-                    .map_or(prompt.text.clone(), |(question, _)| format!("{question}?"));
-                self.record().open_questions.push(Entry::new(
-                    &question,
-                    Comment::default().with(super::infer::FROM, &prompt.id),
+                self.log.record().open_questions.push(Entry::new(
+                    &prompt.text,
+                    Comment::default().with(FROM, &prompt.id),
                 ));
                 self.notes
                     .push(Note::settled("Left open", &prompt.topic, "Open questions"));
@@ -407,7 +434,7 @@ impl Dialogue<'_> {
                 return self.again(prompt, why);
             }
         }
-        let asked = [prompt.about, vec![prompt.topic]].concat();
-        self.follow_up(&prompt.id, &typed, &asked, prompt.round + 1)
+        asked.push(prompt.topic);
+        self.follow_up(&prompt.id, &typed, &asked, round.saturating_add(1))
     }
 }

@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
+use super::Note;
 use super::dialogue::Dialogue;
-use super::infer::FROM;
 use super::reply::Patterns;
-use super::{Need, Note};
-use crate::catalog::Words;
 use crate::document::{Comment, Entry, Guard};
+use crate::language::Words;
+use crate::sources::{FROM, Need};
 
 /// A name that fits more places than this names none of them.
 const MAX_PLACES: usize = 3;
@@ -38,7 +38,7 @@ pub(super) struct GuardPhrases {
 
 impl Dialogue<'_> {
     pub(super) fn guards_in(&self, typed: &str) -> Result<Vec<Guard>, Need> {
-        let phrases = &self.cx.phrasebook.guards;
+        let phrases = &self.setting.phrasebook.guards;
         let mut guards = Vec::new();
         for clause in CLAUSE_END.split(typed).map(str::trim) {
             let text = clause.to_ascii_lowercase().replace(['\'', '’'], "");
@@ -75,10 +75,28 @@ impl Dialogue<'_> {
         Ok(guards)
     }
 
+    /// The guard with each bare name of a folder as its glob. None if such a name fits nothing.
+    pub(super) fn with_real_paths(&self, mut guard: Guard) -> Result<Vec<Guard>, Need> {
+        if let Guard::LeaveAlone(names) | Guard::StayWithin(names) = &mut guard {
+            let mut globs = Vec::new();
+            for name in names.iter() {
+                match name.contains(['/', '*', '.']) {
+                    true => globs.push(name.clone()),
+                    false => match self.places(&name.to_lowercase())? {
+                        found if found.is_empty() => return Ok(Vec::new()),
+                        found => globs.extend(found),
+                    },
+                }
+            }
+            *names = globs;
+        }
+        Ok(vec![guard])
+    }
+
     /// Globs for the folders and files that the words name.
     fn places(&self, names: &str) -> Result<Vec<String>, Need> {
         let paths = self.cx.knowledge.paths.as_ref().ok_or(Need::Paths)?;
-        let not_places = &self.cx.phrasebook.guards.not_places;
+        let not_places = &self.setting.phrasebook.guards.not_places;
         let is_place = |word: &&str| {
             !self.cx.catalog.lexicon.key_words(word).is_empty()
                 && !not_places.iter().any(|other| other == word)
@@ -104,7 +122,7 @@ impl Dialogue<'_> {
     }
 
     fn has_guard(&self, guard: &Guard) -> bool {
-        self.progress
+        self.log
             .stages
             .iter()
             .flat_map(|record| record.guard_lines())
@@ -115,7 +133,7 @@ impl Dialogue<'_> {
     pub(super) fn add_guard(&mut self, guard: &Guard, from: &str) {
         if !self.has_guard(guard) {
             self.notes.push(Note::Say(format!("Guard: {guard}")));
-            self.record().guards.push(Entry::new(
+            self.log.record().guards.push(Entry::new(
                 &guard.to_string(),
                 Comment::default().with(FROM, from),
             ));

@@ -2,38 +2,45 @@
 //!
 //! A [`step`] takes the file's values and one input, and gives new values, notes and the next
 //! prompt. All that must outlive a step is in those values, so any run can take the next one. When
-//! a step lacks something it stops with a [`Need`]; the caller meets it and takes the step again.
+//! a step lacks something it stops with a [`Need`](crate::sources::Need); the caller meets it and
+//! takes the step again.
 
-mod agenda;
-mod canvas;
+mod advance;
+mod answer;
 mod confirm;
-mod consult;
-mod context;
+mod correction;
 mod dialogue;
-mod facts;
+mod doubt;
 mod follow_up;
 mod guards;
 mod infer;
-mod intent;
 mod interpret;
-mod kind;
+mod key;
+mod log;
+mod memory;
 mod note;
+mod places;
+mod planner;
 mod prompt;
 mod propose;
-mod question;
 mod record;
+mod redirect;
 mod reopen;
+mod replan;
 mod reply;
 mod research;
+mod setting;
+mod steer;
 mod summary;
 mod understand;
+mod waiting;
 
-pub use agenda::Tally;
-pub use canvas::{Canvas, Strength, goal};
-pub use consult::{Consult, Counsel};
-pub use context::{Context, Knowledge, Need, Phrasebook, Precedent, first_query};
-pub use dialogue::{Input, Turn, step, waiting_token};
-pub use note::{Brief, Note, counted};
+pub use dialogue::{Input, Turn, step};
+pub use key::Key;
+pub use memory::Unasked;
+pub use note::Note;
+pub use planner::{Strength, Tally, unsettled};
 pub use prompt::{Choice, Prompt, Purpose};
-pub use reopen::find_decision;
 pub use reply::{ReadAs, Reply};
+pub use setting::{Phrasebook, Setting, Via};
+pub use waiting::{unasked, waiting_prompt};

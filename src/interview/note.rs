@@ -1,7 +1,5 @@
 //! What the interview says between prompts.
 
-use std::fmt;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
     /// The facts that were looked up, a line each.
@@ -19,7 +17,7 @@ pub enum Note {
 }
 
 impl Note {
-    pub(super) fn settled(how: &'static str, topic: &str, answer: &str) -> Self {
+    pub fn settled(how: &'static str, topic: &str, answer: &str) -> Self {
         Self::Settled {
             how,
             topic: topic.to_owned(),
@@ -45,29 +43,6 @@ impl Note {
                 .map(|(heading, lines)| format!("{heading}: {}", lines.join("; ")))
                 .collect(),
             Self::Say(text) | Self::Warning(text) => vec![text.clone()],
-        }
-    }
-}
-
-/// "1 file", "1,204 files".
-pub fn counted(count: usize, noun: &str) -> String {
-    let mut digits = count.to_string();
-    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(comma, ',');
-    }
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The start of a text that may be long, on one line.
-pub struct Brief<'a>(pub &'a str);
-
-impl fmt::Display for Brief<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MAX_CHARS: usize = 100;
-        let line = self.0.split_whitespace().collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(MAX_CHARS) {
-            Some((cut, _)) => write!(f, "{}...", line[..cut].trim_end()),
-            None => f.write_str(&line),
         }
     }
 }

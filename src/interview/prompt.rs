@@ -1,77 +1,116 @@
-//! The prompt that waits for a reply, and its form as a comment in the file.
+//! The prompt that waits for a reply, and what the reply will apply to.
 
-use strum::{Display, EnumString};
+use serde::{Deserialize, Serialize};
 
-use super::consult::Notebook;
-use crate::document::{Citation, Comment, digest};
+use super::Key;
+use crate::document::{Citation, digest};
+use crate::plan::{Item, Question, is_default};
+use crate::sources::Sought;
 
 /// What a reply to the prompt applies to.
-#[derive(Clone, Copy, Debug, Default, Display, EnumString, PartialEq, Eq)]
-#[strum(serialize_all = "kebab-case")]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, strum::EnumIs)]
+#[serde(rename_all = "kebab-case")]
 pub enum Purpose {
-    #[default]
-    Topic,
-    /// Which pack is meant.
-    Kind,
+    /// A question. Once the user has said "not sure", it is asked in the light of research.
+    Topic {
+        researched: bool,
+    },
+    /// After a second "not sure". `held` is the recommendation that can be assumed.
+    Unsure {
+        held: Option<Choice>,
+    },
+    /// Which sentences of a pasted request are decisions.
+    Request,
+    Shape,
+    /// With what each choice stands for.
+    Example(Vec<Sought>),
+    Agenda,
     /// A line of the user's own words, added to the decision just made.
     Detail,
-    FollowUp,
-    Interpretation,
+    /// An example by which a typed answer can be checked.
+    Check,
+    FollowUp {
+        /// The topics of the follow-ups that were answered already.
+        asked: Vec<String>,
+        round: usize,
+        /// The earlier decision that the second choice asks again.
+        reopens: Option<String>,
+    },
+    /// With the readings that a yes relies on.
+    Interpretation(Vec<Reading>),
+    /// Whether these words answer that prompt, or are meant for the tool.
+    Doubt {
+        words: String,
+        at: Box<Prompt>,
+    },
     Approach,
-    Recap,
-    /// Keeps, drops or replaces a line that no question stands behind.
-    Correction,
+    /// With the key of each numbered line.
+    Recap(Vec<Key>),
+    Correction(Key),
     /// Which spec, or which folder.
     Place,
+    /// Nobody sees this one: it holds the place of a planner's next question. `remark` is the
+    /// reply that the planner has yet to see.
+    Planner {
+        remark: Option<String>,
+    },
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// One thing that is read into the user's words.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reading {
+    /// They choose this option, of their own topic or of another.
+    Option { topic: String, option: String },
+    /// A guard, as its line.
+    Guard(String),
+    /// What a model of version 0.1 took them to mean.
+    Meaning(String),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
 pub struct Choice {
     pub id: String,
     pub label: String,
+    /// A planned option's trade-off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tradeoff: String,
     /// An approach's gain and cost.
+    #[serde(skip_serializing_if = "is_default")]
     pub gain: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub cost: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Prompt {
+    #[serde(rename = "for")]
     pub purpose: Purpose,
     pub id: String,
     pub topic: String,
     pub text: String,
-    /// With none, the prompt takes a plain line.
-    pub(super) choices: Choices,
+    /// Why the first choice is recommended, or how to reply.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// At most three, before Other. With none, the prompt takes a plain line.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) choices: Vec<Choice>,
     /// Whether the first choice is recommended. No other can be.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub recommends: bool,
     /// Other was picked, so the prompt now takes a plain line.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub typing: bool,
+    /// The things that numbers pick.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub items: Vec<Item>,
     /// The recap's numbered lines. They are built afresh from the file, and not stored.
-    pub items: Vec<String>,
-    /// What the reply will act on, in the purpose's own terms.
-    pub(super) about: Vec<String>,
-    /// How often this was asked already: after "not sure", or as a follow-up.
-    pub(super) round: usize,
-    pub(super) memory: Memory,
-}
-
-/// At most three choices, before Other. Only [`Prompt::offering`] makes any.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Choices(Vec<Choice>);
-
-/// What the dialogue remembers until its stage is confirmed.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Memory {
-    /// Counts the replies, so that a question asked again has a new token.
-    pub serial: usize,
-    /// What `back` undoes, the latest last.
-    pub trail: Vec<String>,
-    /// Topics and approaches to ask next, though they may have an answer.
-    pub reopen: Vec<String>,
-    /// What has been looked into: packs, whose questions are then asked in that light, and the goal
-    /// and hand-written lines, which are probed only once.
-    pub researched: Vec<String>,
-    pub model: Notebook,
+    #[serde(skip)]
+    pub lines: Vec<String>,
+    /// How many replies came before it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) serial: usize,
 }
 
 impl Choice {
@@ -100,19 +139,54 @@ impl Prompt {
             id: id.to_owned(),
             topic: topic.to_owned(),
             text: text.into(),
-            ..Self::default()
+            reason: String::new(),
+            choices: Vec::new(),
+            recommends: false,
+            typing: false,
+            items: Vec::new(),
+            lines: Vec::new(),
+            serial: 0,
         }
     }
 
+    /// `in_full` shows each option's trade-off at once, and not only on request.
+    pub(super) fn asking(question: &Question, in_full: bool) -> Self {
+        let choices = question.options.iter().map(|offer| Choice {
+            tradeoff: in_full.then(|| offer.tradeoff.clone()).unwrap_or_default(),
+            ..Choice::new(&offer.id, &offer.label)
+        });
+        let cited: Vec<_> = question
+            .evidence
+            .iter()
+            .map(|at| format!("`{at}`"))
+            .collect();
+        let cited = (!cited.is_empty()).then(|| format!(" See {}.", cited.join(", ")));
+        let reason = format!("{}{}", question.reason, cited.unwrap_or_default());
+        let purpose = Purpose::Topic { researched: false };
+        Self {
+            items: question.items.clone(),
+            ..Self::new(purpose, &question.id, &question.topic, &question.text)
+        }
+        .because(reason.trim_start())
+        .offering(choices, !question.reason.is_empty())
+    }
+
+    pub fn because(mut self, reason: impl Into<String>) -> Self {
+        self.reason = reason.into();
+        self
+    }
+
     pub fn offering(mut self, choices: impl IntoIterator<Item = Choice>, recommends: bool) -> Self {
-        self.choices = Choices(choices.into_iter().take(Self::MAX_CHOICES).collect());
+        self.choices = choices.into_iter().take(Self::MAX_CHOICES).collect();
         self.recommends = recommends && !self.choices().is_empty();
         self
     }
 
     /// The choices, without Other.
     pub fn choices(&self) -> &[Choice] {
-        &self.choices.0
+        self.choices
+            .get(..Self::MAX_CHOICES)
+            .unwrap_or(&self.choices)
     }
 
     pub fn recommended(&self) -> Option<&Choice> {
@@ -161,14 +235,18 @@ impl Prompt {
     /// The words that ask for the reply.
     pub fn wording(&self) -> String {
         match self.purpose {
-            _ if !self.typing => self.text.clone(),
+            _ if !self.typing => format!("{} {}", self.text, self.reason)
+                .trim_end()
+                .to_owned(),
+            Purpose::Example(_) => "Its name or path, or \"none\":".to_owned(),
+            Purpose::Agenda => "What else needs deciding? Put ; between several.".to_owned(),
             Purpose::Approach => {
                 "What would you change or combine? Or describe your own approach.".to_owned()
             }
-            Purpose::Recap => "What should change? Give an item's number or topic, \
+            Purpose::Recap(_) => "What should change? Give an item's number or topic, \
                 or add a line as \"Topic: answer\"."
                 .to_owned(),
-            Purpose::FollowUp => "In your own words:".to_owned(),
+            Purpose::FollowUp { .. } => "In your own words:".to_owned(),
             _ => format!("{}, in your own words:", self.topic),
         }
     }
@@ -177,21 +255,17 @@ impl Prompt {
     pub fn kind(&self) -> &'static str {
         match self.purpose {
             _ if self.takes_plain_line() => "text",
-            Purpose::FollowUp => "follow-up",
-            Purpose::Interpretation => "interpretation",
+            Purpose::FollowUp { .. } => "follow-up",
+            Purpose::Interpretation(_) | Purpose::Doubt { .. } => "interpretation",
             Purpose::Approach => "approach",
-            Purpose::Recap => "recap",
-            Purpose::Topic
-            | Purpose::Kind
-            | Purpose::Detail
-            | Purpose::Correction
-            | Purpose::Place => "question",
+            Purpose::Recap(_) => "recap",
+            _ => "question",
         }
     }
 
     /// The places that the text and the choices cite, as `path:line` in backticks.
     pub fn evidence(&self) -> Vec<Citation> {
-        let texts = [&self.text]
+        let texts = [&self.text, &self.reason]
             .into_iter()
             .chain(self.choices().iter().map(|choice| &choice.label));
         let mut places = Vec::new();
@@ -208,117 +282,23 @@ impl Prompt {
 
     /// Differs between any two prompts of a stage.
     pub fn token(&self) -> String {
-        digest(&self.to_comment().to_string())
+        digest(&serde_json::json!(self).to_string())
     }
 
     /// Whether a reply to one means the same for the other.
     pub fn asks_the_same(&self, other: &Self) -> bool {
         (
-            self.purpose,
+            &self.purpose,
             &self.id,
             &self.choices,
+            &self.items,
             self.typing,
-            &self.about,
         ) == (
-            other.purpose,
+            &other.purpose,
             &other.id,
             &other.choices,
+            &other.items,
             other.typing,
-            &other.about,
         )
-    }
-
-    pub(super) fn to_comment(&self) -> Comment {
-        let mut comment = Comment::default()
-            .with("for", self.purpose.to_string())
-            .with("id", &self.id)
-            .with("topic", &self.topic)
-            .with("text", &self.text);
-        for choice in self.choices() {
-            comment.push("option", &choice.id);
-            for (key, value) in [
-                ("label", &choice.label),
-                ("gain", &choice.gain),
-                ("cost", &choice.cost),
-            ] {
-                comment
-                    .pairs
-                    .extend((!value.is_empty()).then(|| (key.to_owned(), value.clone())));
-            }
-        }
-        let Memory {
-            serial,
-            trail,
-            reopen,
-            researched,
-            model,
-        } = &self.memory;
-        model.write(&mut comment);
-        for (key, number) in [
-            ("recommends", usize::from(self.recommends)),
-            ("typing", usize::from(self.typing)),
-            ("round", self.round),
-            ("n", *serial),
-        ] {
-            comment
-                .pairs
-                .extend((number > 0).then(|| (key.to_owned(), number.to_string())));
-        }
-        for (key, values) in [
-            ("about", &self.about),
-            ("trail", trail),
-            ("reopen", reopen),
-            ("researched", researched),
-        ] {
-            comment
-                .pairs
-                .extend(values.iter().map(|value| (key.to_owned(), value.clone())));
-        }
-        comment
-    }
-
-    /// Whether a waiting comment asks where the spec is to be kept.
-    pub fn is_about_place(comment: &Comment) -> bool {
-        Self::from_comment(comment).is_some_and(|prompt| prompt.purpose == Purpose::Place)
-    }
-
-    /// None for a comment that was damaged, whose prompt is then built afresh.
-    pub(super) fn from_comment(comment: &Comment) -> Option<Self> {
-        let number = |key| {
-            comment
-                .get(key)
-                .and_then(|value| value.parse::<u32>().ok())
-                .map_or(0, |number| number as usize)
-        };
-        let all = |key| comment.all(key).map(str::to_owned).collect();
-        let mut choices: Vec<Choice> = Vec::new();
-        for (key, value) in &comment.pairs {
-            match (key.as_str(), choices.last_mut()) {
-                ("option", _) => choices.push(Choice::new(value, "")),
-                ("label", Some(choice)) => choice.label.clone_from(value),
-                ("gain", Some(choice)) => choice.gain.clone_from(value),
-                ("cost", Some(choice)) => choice.cost.clone_from(value),
-                _ => {}
-            }
-        }
-        let prompt = Self::new(
-            comment.get("for")?.parse().ok()?,
-            comment.get("id")?,
-            comment.get("topic")?,
-            comment.get("text")?,
-        );
-        Some(Self {
-            typing: number("typing") > 0,
-            about: all("about"),
-            round: number("round"),
-            memory: Memory {
-                serial: number("n"),
-                trail: all("trail"),
-                reopen: all("reopen"),
-                researched: all("researched"),
-                model: Notebook::read(comment),
-            },
-            ..prompt.offering(choices, number("recommends") > 0)
-        })
     }
 }

@@ -1,11 +1,12 @@
 //! PROPOSE: offers approaches that fit the decisions, and reshapes them on request.
 
-use super::consult::Task;
+use super::answer::reason_detail;
 use super::dialogue::{Dialogue, Next, Step};
-use super::understand::reason_detail;
-use super::{Canvas, Choice, Note, Prompt, Purpose, Reply};
-use crate::catalog::{Pack, Plan, Words};
+use super::{Choice, Note, Prompt, Purpose, Reply};
 use crate::document::{Approach, Detail, Origin, Stage};
+use crate::language::Words;
+use crate::plan::Proposal;
+use crate::sources::Canvas;
 
 /// After this many descriptions of what to change, the last one stands as the approach.
 const MAX_ROUNDS: usize = 3;
@@ -29,91 +30,58 @@ pub(super) fn approach_stage(id: &str) -> Option<Stage> {
     id.strip_suffix(".approach")?.parse().ok()
 }
 
-impl<'a> Canvas<'a> {
-    /// The approaches that fit, the recommended one first.
-    pub(super) fn approaches(&self, stage: Stage) -> Vec<Choice> {
-        let fitting = |pack: &'a Pack| -> Vec<(&'a Pack, &'a Plan)> {
-            let fits = |plan: &&Plan| {
-                plan.stage == stage
-                    && plan.suits(self.scope().goal.intent)
-                    && (!plan.adds_dependency || self.may_add_dependency())
-                    && self.wording.holds(&pack.id, plan.when.as_ref())
-            };
-            let mut plans: Vec<_> = pack
-                .plans()
-                .iter()
-                .filter(fits)
-                .map(|plan| (pack, plan))
-                .collect();
-            if let Some(at) = plans.iter().position(|(_, plan)| {
-                plan.prefer.is_some() && self.wording.holds(&pack.id, plan.prefer.as_ref())
-            }) {
-                plans[..=at].rotate_right(1);
-            }
-            plans
+impl From<&Proposal> for Choice {
+    fn from(proposal: &Proposal) -> Self {
+        let label = match proposal.description.as_str() {
+            "" => proposal.name.clone(),
+            description => format!("{} -- {description}", proposal.name),
         };
-        let mut plans = self.lead.map(fitting).unwrap_or_default();
-        if plans.len() < 2 {
-            plans.extend(
-                self.cx
-                    .catalog
-                    .territory(stage)
-                    .map(fitting)
-                    .unwrap_or_default(),
-            );
+        Self {
+            gain: proposal.gain.clone(),
+            cost: proposal.cost.clone(),
+            ..Self::new(&proposal.id, label)
         }
-        let choice = |(pack, plan): (&Pack, &Plan)| Choice {
-            gain: self.text(pack, &plan.gain),
-            cost: self.text(pack, &plan.cost),
-            ..Choice::new(
-                &plan.id,
-                format!(
-                    "{} -- {}",
-                    self.text(pack, &plan.name),
-                    self.text(pack, &plan.description)
-                ),
-            )
-        };
-        plans.into_iter().map(choice).collect()
     }
 }
 
 impl Dialogue<'_> {
     pub(super) fn proposal(&mut self, canvas: &Canvas, stage: Stage) -> Option<Prompt> {
-        let choices = canvas.approaches(stage);
+        let proposals = self.planner(canvas).proposals(stage);
         let territory = self.cx.catalog.territory(stage);
         let question = territory
             .and_then(|pack| Some(canvas.text(pack, pack.proposal.as_ref()?)))
             .unwrap_or_else(|| "Which approach?".to_owned());
-        let text = format!(
-            "{question} The first fits your decisions best: {}.",
-            choices.first()?.gain
+        let reason = match proposals.first()?.gain.as_str() {
+            "" => "The first is recommended.".to_owned(),
+            gain => format!("The first is recommended: {gain}."),
+        };
+        let prompt = Prompt::new(
+            Purpose::Approach,
+            &approach_id(stage),
+            Approach::TOPIC,
+            question,
         );
-        self.defers(Task::Propose);
         Some(
-            Prompt::new(
-                Purpose::Approach,
-                &approach_id(stage),
-                Approach::TOPIC,
-                text,
-            )
-            .offering(choices, true),
+            prompt
+                .because(reason)
+                .offering(proposals.iter().map(Choice::from), true),
         )
     }
 
-    pub(super) fn on_approach(&mut self, mut prompt: Prompt, reply: Reply) -> Step {
+    pub(super) fn on_approach(&mut self, prompt: Prompt, reply: Reply) -> Step {
         match reply {
             Reply::Pick(position, reason) => self.choose(&prompt, position, Origin::Picked, reason),
+            Reply::Assume if self.unattended && self.memory.is_reopened(&prompt.id) => {
+                self.memory.leave(&prompt.id);
+                Ok(Next::Advance)
+            }
             Reply::Finish | Reply::Skip | Reply::Assume => {
                 self.choose(&prompt, 0, Origin::Assumed, None)
             }
             Reply::Text(words) => {
-                prompt.about.push(words.clone());
+                self.memory.wishes.push(words.clone());
                 let own = Choice::new(OWN, format!("{OWN_NAME} -- {words}"));
-                if prompt.about.len() < MAX_ROUNDS {
-                    if self.defers(Task::Propose) {
-                        return Ok(prompt.into());
-                    }
+                if self.memory.wishes.len() < MAX_ROUNDS && !prompt.choices().is_empty() {
                     return Ok(reshaped(prompt, &words, own).into());
                 }
                 let others = prompt.choices().iter().filter(|choice| is_original(choice));
@@ -138,6 +106,7 @@ impl Dialogue<'_> {
         reason: Option<String>,
     ) -> Step {
         let Some(choice) = prompt.choices().get(position) else {
+            self.memory.leave(&prompt.id);
             return Ok(Next::Advance);
         };
         let mut approach = Approach::new(
@@ -152,9 +121,9 @@ impl Dialogue<'_> {
         approach
             .details
             .extend(reason.iter().map(|reason| reason_detail(reason)));
+        let wishes = std::mem::take(&mut self.memory.wishes);
         approach.details.extend(
-            prompt
-                .about
+            wishes
                 .iter()
                 .filter(|words| !choice.label.contains(words.trim_end_matches('.')))
                 .map(|words| Detail::new("Asked for", words)),
@@ -162,8 +131,9 @@ impl Dialogue<'_> {
         let stage = approach_stage(&prompt.id).unwrap_or(self.cx.stage);
         let mut others = prompt.choices().to_vec();
         // Proposing again pushed some of the first round's off the list.
-        let first_round = self.canvas()?.approaches(stage);
-        if !prompt.about.is_empty() && others.iter().any(|other| first_round.contains(other)) {
+        let proposals = self.planner(&self.canvas()?).proposals(stage);
+        let first_round: Vec<_> = proposals.iter().map(Choice::from).collect();
+        if !wishes.is_empty() && others.iter().any(|other| first_round.contains(other)) {
             others = first_round.into_iter().take(Prompt::MAX_CHOICES).collect();
         }
         for other in others.iter().filter(|other| {
@@ -171,9 +141,23 @@ impl Dialogue<'_> {
         }) {
             approach.details.push(Detail::new(
                 Approach::NOT_CHOSEN,
-                &format!("{} -- {}, but {}", other.parts().0, other.gain, other.cost),
+                &match (other.parts().0, other.gain.as_str(), other.cost.as_str()) {
+                    (name, "", "") => name.to_owned(),
+                    (name, only, "") | (name, "", only) => format!("{name} -- {only}"),
+                    (name, gain, cost) => format!("{name} -- {gain}, but {cost}"),
+                },
             ));
         }
+        let bases = proposals
+            .iter()
+            .filter(|it| choice.id.split(ADJUSTED).any(|id| id == it.id));
+        let tasks: Vec<_> = bases.flat_map(|it| it.tasks.clone()).collect();
+        approach.set_work((&choice.gain, &choice.cost), &tasks);
+        approach.meta.pairs.extend(
+            self.setting
+                .via
+                .map(|via| ("via".to_owned(), via.to_string())),
+        );
         self.notes.push(Note::settled(
             if origin == Origin::Assumed {
                 "Assumed"
@@ -183,8 +167,8 @@ impl Dialogue<'_> {
             Approach::TOPIC,
             &approach.name,
         ));
-        self.progress.stage_mut(stage).approach = Some(approach);
-        self.answered(&prompt.id);
+        self.log.stage_mut(stage).approach = Some(approach);
+        self.memory.answered(&prompt.id);
         Ok(Next::Advance)
     }
 }
@@ -252,9 +236,15 @@ fn reshaped(prompt: Prompt, typed: &str, own: Choice) -> Prompt {
         .iter()
         .find(|choice| is_original(choice) && !bases.contains(choice))
         .cloned();
-    let text = match named_any {
-        true => "Is this closer? The first keeps what you named and adds your change.",
-        false => "Is that a change to the recommended approach, or an approach of your own?",
+    let (text, reason) = match named_any {
+        true => (
+            "Is this closer?",
+            "The first keeps what you named and adds your change.",
+        ),
+        false => (
+            "Is that a change to the recommended approach, or an approach of your own?",
+            "",
+        ),
     };
     let own = Some(own).filter(|_| keys.is_empty());
     let choices: Vec<_> = [adjusted].into_iter().chain(own).chain(other).collect();
@@ -262,5 +252,6 @@ fn reshaped(prompt: Prompt, typed: &str, own: Choice) -> Prompt {
         text: text.to_owned(),
         ..prompt
     }
+    .because(reason)
     .offering(choices, named_any)
 }

@@ -1,49 +1,24 @@
 //! Puts a decision on record or takes it off, with all that follows from it.
 
-use super::canvas::is_named;
 use super::dialogue::{Dialogue, Next, Step};
-use super::infer::FROM;
-use super::note::Brief;
+use super::key::Listed;
 use super::propose::approach_id;
-use super::{Canvas, Need, Note, Prompt};
-use crate::document::{Approach, Decision, Detail, Marker, Origin};
+use super::{Note, Prompt};
+use crate::document::{Approach, Comment, Decision, Entry, Guard, Marker, Origin};
+use crate::sources::{Canvas, Need, is_named};
+use crate::text::Brief;
+
+/// What became of a line that the user gave.
+pub(super) enum Added {
+    /// A decision or an approach with this id.
+    Decision(String),
+    /// A guard, an exclusion, an open question or a place.
+    Line,
+    /// Nothing, for this reason.
+    Refused(String),
+}
 
 impl Dialogue<'_> {
-    /// The decision with this key, in the stage under way if it has one.
-    pub(super) fn decision_mut(&mut self, key: &str) -> Option<&mut Decision> {
-        let stage = self.cx.stage;
-        let all = self.progress.stages.iter_mut().flat_map(|record| {
-            let here = record.stage == stage;
-            record
-                .decisions
-                .iter_mut()
-                .map(move |decision| (here, decision))
-        });
-        all.filter(|(_, decision)| decision.key() == key)
-            .max_by_key(|(here, _)| *here)
-            .map(|(_, decision)| decision)
-    }
-
-    /// Words must not be lost because their decision was deleted by hand meanwhile.
-    pub(super) fn add_detail(&mut self, key: &str, detail: Detail) {
-        match self.decision_mut(key) {
-            Some(decision) => decision.details.push(detail),
-            None => self.record().decisions.push(Decision::new(
-                key,
-                &detail.label,
-                &detail.text,
-                Origin::Typed,
-            )),
-        }
-    }
-
-    /// Notes that the user has dealt with a topic or an approach.
-    pub(super) fn answered(&mut self, id: &str) {
-        self.memory.reopen.retain(|other| other != id);
-        self.memory.trail.retain(|other| other != id);
-        self.memory.trail.push(id.to_owned());
-    }
-
     /// The key of the decision that a new answer to `id` replaces. A line that was written by hand
     /// while the prompt waited is not replaced.
     fn replaced_key(&self, canvas: &Canvas, id: &str) -> String {
@@ -51,10 +26,9 @@ impl Dialogue<'_> {
             .cx
             .catalog
             .topic(id)
-            .filter(|_| self.memory.reopen.iter().any(|other| other == id));
-        topic
-            .and_then(|(_, topic)| canvas.decision(topic))
-            .map_or(id.to_owned(), Decision::key)
+            .filter(|_| self.memory.is_reopened(id));
+        let old = topic.and_then(|(_, topic)| canvas.decision(topic));
+        old.map_or(id.to_owned(), Decision::key)
     }
 
     /// Records a decision, in place of the one that it replaces.
@@ -62,117 +36,137 @@ impl Dialogue<'_> {
         let before = self.canvas()?;
         let id = decision.key();
         let old_key = self.replaced_key(&before, &id);
-        self.answered(&id);
-        self.forget_entries(&id);
-        match self.decision_mut(&old_key) {
-            Some(old) if old.answer == decision.answer => {
-                decision.details.splice(..0, old.details.drain(..));
-                *old = decision;
-                self.forget_consequences(&id, false);
-            }
+        let mut moves_places = !decision.left_out().is_empty();
+        decision.meta.pairs.extend(
+            self.setting
+                .via
+                .map(|via| ("via".to_owned(), via.to_string())),
+        );
+        self.memory.answered(&id);
+        self.log.forget_entries(&id);
+        match self.log.decision_mut(&old_key) {
             Some(old) => {
+                let is_same = old.answer == decision.answer;
+                // A guard that the user's own words gave stays until they drop it.
+                let had_words = old.origin == Origin::Typed || old.remarks().next().is_some();
+                moves_places |= !old.left_out().is_empty();
+                if let (None, Some(question)) = (decision.question(), old.question()) {
+                    decision.set_question(question);
+                }
+                for remark in old.remarks().filter(|_| is_same) {
+                    decision.add_remark(remark.clone());
+                }
                 *old = decision;
-                self.forget_consequences(&id, true);
-                self.doubt_approach();
+                self.log
+                    .forget_lines_from(&id, &[Listed::Excluded, Listed::Open]);
+                if !had_words {
+                    self.log.forget_lines_from(&id, &[Listed::Guard]);
+                }
+                if !is_same {
+                    self.log.forget_inferences(&id);
+                }
             }
-            None => self.record().decisions.push(decision),
+            None => self.log.record().decisions.push(decision),
         }
-        self.add_consequences(&id)?;
+        if moves_places {
+            self.place_example()?;
+        }
+        self.add_restrictions(&id)?;
         self.reopen_dependents(&before, &id)
     }
 
     /// Leaves a topic without an answer.
     pub(super) fn withdraw(&mut self, id: &str) -> Result<(), Need> {
         let before = self.canvas()?;
-        self.retract(&self.replaced_key(&before, id));
-        self.forget_entries(id);
-        self.answered(id);
+        self.log.retract(&self.replaced_key(&before, id));
+        self.log.forget_entries(id);
+        self.memory.answered(id);
         self.reopen_dependents(&before, id)
     }
 
-    /// Removes a decision, and all that followed from it.
-    pub(super) fn retract(&mut self, key: &str) {
-        if let Some(gone) = self.decision_mut(key).cloned() {
-            self.progress
-                .stages
-                .iter_mut()
-                .for_each(|record| record.decisions.retain(|decision| *decision != gone));
-            self.forget_consequences(key, true);
-        }
-    }
-
-    fn forget_consequences(&mut self, id: &str, inferences_too: bool) {
-        let inferred: Vec<_> = self
-            .progress
-            .decisions()
-            .filter(|decision| inferences_too && decision.meta.get(FROM) == Some(id))
-            .map(Decision::key)
-            .collect();
-        for record in &mut self.progress.stages {
-            for entries in [
-                &mut record.out_of_scope,
-                &mut record.open_questions,
-                &mut record.guards,
-            ] {
-                entries.retain(|entry| entry.meta.get(FROM) != Some(id));
+    /// Adds `Topic: answer` beside what is there, if its topic names one of the stage's lists.
+    pub(super) fn add_listed(&mut self, topic: &str, words: &str) -> Result<Option<Added>, Need> {
+        let line = format!("{topic}: {words}");
+        let list = Listed::named(topic).or(Guard::parse(&line).map(|_| Listed::Guard));
+        Ok(Some(match list {
+            None => return Ok(None),
+            Some(Listed::Guard) => {
+                let exact = Guard::parse(words).or(Guard::parse(&line));
+                let guards = match exact {
+                    Some(guard) => self.with_real_paths(guard)?,
+                    None => self.guards_in(words)?,
+                };
+                guards
+                    .iter()
+                    .for_each(|guard| self.add_guard(guard, "recap"));
+                match guards.is_empty() {
+                    true => Added::Refused(format!(
+                        "\"{}\" is no guard that a diff can be checked against. Write one as \
+                         \"Leave alone: `src/billing/**`\", \"Stay within: ...\", \
+                         \"Never add: ...\", \"No new dependencies\" or \"Tests required\".",
+                        Brief(words)
+                    )),
+                    false => Added::Line,
+                }
             }
-        }
-        for key in inferred {
-            self.retract(&key);
-        }
-    }
-
-    /// Takes a topic off Out of scope and Open questions.
-    pub(super) fn forget_entries(&mut self, id: &str) {
-        for record in &mut self.progress.stages {
-            for entries in [&mut record.out_of_scope, &mut record.open_questions] {
-                entries.retain(|entry| entry.meta.words.first().is_none_or(|other| other != id));
+            Some(Listed::Place) => self
+                .add_places(words)?
+                .map_or_else(Added::Refused, |()| Added::Line),
+            Some(list) => {
+                let (entry, entries) = (
+                    Entry::new(words, Comment::default()),
+                    list.of_mut(self.log.record()),
+                );
+                if !entries.contains(&entry) {
+                    entries.push(entry);
+                }
+                self.recorded(list.label(), words);
+                Added::Line
             }
-        }
+        }))
     }
 
-    /// Adds `Topic: answer` as a typed decision, and gives its id.
+    /// Adds `Topic: answer` as what it is. With `replacing`, it is that topic's new answer.
     pub(super) fn add_line(
         &mut self,
         topic: &str,
         answer: &str,
         replacing: bool,
-    ) -> Result<String, Need> {
+    ) -> Result<Added, Need> {
+        if let Some(added) = self.add_listed(topic.trim(), answer.trim())? {
+            return Ok(added);
+        }
         if topic.trim().eq_ignore_ascii_case(Approach::TOPIC) {
             let id = approach_id(self.cx.stage);
-            self.record().approach = Some(Approach::new("own", answer, Origin::Typed));
+            self.log.record().approach = Some(Approach::new("own", answer, Origin::Typed));
             self.recorded(Approach::TOPIC, answer);
-            self.answered(&id);
-            return Ok(id);
+            self.memory.answered(&id);
+            return Ok(Added::Decision(id));
         }
         let canvas = self.canvas()?;
         let mut decision = Decision {
             id: None,
             ..Decision::new("", topic, answer, Origin::Typed)
         };
-        let same = self
-            .progress
-            .decisions()
-            .rfind(|other| other.topic.eq_ignore_ascii_case(&decision.topic))
-            .filter(|_| replacing);
+        let is_same =
+            |other: &&Decision| replacing && other.topic.eq_ignore_ascii_case(&decision.topic);
+        let same = self.log.decisions().rfind(is_same);
         let known = canvas
             .topics()
-            .find(|(_, known)| replacing && is_named(known, topic))
-            .map(|(_, known)| known.id.clone());
-        let taken = |id: &String| self.progress.decisions().any(|other| other.key() == *id);
+            .find(|(_, known)| replacing && is_named(known, topic));
+        let taken = |id: &String| self.log.decision(id).is_some();
         let base = Some(decision.key())
             .filter(|key| !key.is_empty())
-            .unwrap_or_else(|| "note".to_owned());
-        let fresh = || {
-            [base.clone()]
-                .into_iter()
-                .chain((2..).map(|number| format!("{base}-{number}")))
-                .find(|id| !taken(id))
-        };
-        let id = same
-            .map(Decision::key)
-            .or(known.filter(|id| !taken(id)))
-            .or_else(fresh)
+            .unwrap_or("note".to_owned());
+        let numbered = (2..).map(|number| format!("{base}-{number}"));
+        let id = (same.map(Decision::key))
+            .or(known.map(|(_, it)| it.id.clone()).filter(|id| !taken(id)))
+            .or_else(|| {
+                [base.clone()]
+                    .into_iter()
+                    .chain(numbered)
+                    .find(|id| !taken(id))
+            })
             .unwrap_or_default();
         if let Some(old) = same.filter(|old| old.answer != decision.answer) {
             self.notes.push(Note::Say(format!(
@@ -181,11 +175,20 @@ impl Dialogue<'_> {
                 Brief(&old.answer)
             )));
         }
+        if let Some(question) = self.planner(&canvas).question(&id) {
+            decision.set_question(&question.text);
+            question.traits.mark(&mut decision);
+            let mut options = question.options.iter();
+            let named = options.find(|it| it.label.eq_ignore_ascii_case(&decision.answer));
+            let varied = || Some(question.varied_by(&decision.answer)?.1);
+            let all = named.map(|it| it.consequences.clone()).or_else(varied);
+            decision.set_consequences(&all.unwrap_or_default());
+        }
         decision.id = Some(id.clone());
         self.notes
             .push(Note::settled("Recorded", &decision.topic, &decision.answer));
         self.settle(decision)?;
-        Ok(id)
+        Ok(Added::Decision(id))
     }
 
     /// `--record`: in a confirmed stage this is a whole revision, and otherwise the prompt waits on.
@@ -200,20 +203,18 @@ impl Dialogue<'_> {
                 && old.answer == answer.trim()
                 && old.origin != Origin::Assumed
         };
-        if self.progress.decisions().any(is_same) {
+        let is_over = self.log.marker() == Marker::Confirmed && waiting.is_none();
+        let before = Clone::clone(&*self.log);
+        if self.log.decisions().any(is_same) {
             self.say("That is recorded already.");
-            let is_over = self.marker() == Marker::Confirmed && waiting.is_none();
-            return if is_over {
-                Ok(Next::Confirmed)
-            } else {
-                self.resume(waiting)
-            };
+        } else if let Added::Refused(reason) = self.add_line(topic, answer, true)? {
+            self.refusal = Some(reason);
         }
-        let reopen = self.memory.reopen.clone();
-        self.add_line(topic, answer, true)?;
-        if self.marker() == Marker::Confirmed && waiting.is_none() && self.memory.reopen == reopen {
-            return self.confirm();
+        let is_settled = self.memory.reopened().is_empty() && self.memory.doubted().is_empty();
+        match is_over && is_settled {
+            true if *self.log == before => Ok(Next::Confirmed),
+            true => self.confirm(),
+            false => self.resume(waiting),
         }
-        self.resume(waiting)
     }
 }

@@ -4,49 +4,24 @@
 //! halfway loses nothing.
 
 use super::dialogue::{Dialogue, Next, Step};
-use super::note::Brief;
+use super::key::Listed;
+use super::memory::Move;
 use super::propose::{approach_id, approach_stage};
-use super::understand::{FINISHED, UNREACHED};
-use super::{Canvas, Need, Note, Prompt, Purpose};
-use crate::catalog::{Pack, Topic, Words};
-use crate::document::{Approach, Decision, Marker, Origin, Progress, Stage};
+use super::{Key, Note, Prompt, Purpose};
+use crate::catalog::{Pack, Topic};
+use crate::document::{Decision, Marker, Origin};
+use crate::sources::{Canvas, Need, Steer, UNREACHED};
+use crate::text::Brief;
 
 /// A topic that a change makes relevant is asked at once only if it weighs this much.
 const WORTH_ASKING_LATE: u8 = 8;
 
-/// The stage and key of what `--revise` names, by its id or its topic. The latest wins.
-pub fn find_decision(progress: &Progress, name: &str) -> Option<(Stage, String)> {
-    let words = Words::split(name);
-    progress.stages.iter().rev().find_map(|record| {
-        let is_meant =
-            |key: &str, topic: &str| key == name || (words.count() > 0 && words.is(topic));
-        let decision = record
-            .decisions
-            .iter()
-            .find(|decision| is_meant(&decision.key(), &decision.topic))
-            .map(Decision::key);
-        let approach = approach_id(record.stage);
-        let approach = (record.approach.is_some()
-            && (is_meant(&approach, Approach::TOPIC) || words.is("approach")))
-        .then_some(approach);
-        let entries = record.out_of_scope.iter().chain(&record.open_questions);
-        let unanswered = entries
-            .filter_map(|entry| Some((entry.meta.words.first()?, entry)))
-            .find(|(id, entry)| is_meant(id, entry.text.trim_end_matches("(skipped)")));
-        Some((
-            record.stage,
-            decision
-                .or(approach)
-                .or(unanswered.map(|(id, _)| id.clone()))?,
-        ))
-    })
-}
-
 impl Dialogue<'_> {
     /// After a change to `id`, reopens each decision that came after it or whose question now
-    /// reads otherwise, drops those that no longer apply, and checks the approaches.
+    /// reads otherwise, asks about those that no longer apply, and checks the approaches.
     pub(super) fn reopen_dependents(&mut self, before: &Canvas, id: &str) -> Result<(), Need> {
         let after = self.canvas()?;
+        self.reopen_planned(before, id);
         let answer = |canvas: &Canvas| {
             canvas
                 .scope()
@@ -55,29 +30,33 @@ impl Dialogue<'_> {
                 .map(|settled| (settled.option.clone(), settled.answer.clone()))
         };
         let changed = answer(before).is_some() && answer(before) != answer(&after);
-        if !changed && self.marker() == Marker::Understand {
+        if !changed && self.log.marker() == Marker::Understand {
             return Ok(());
         }
         let offer = |canvas: &Canvas, pack: &Pack, topic: &Topic| {
-            let question = canvas.question(pack, topic, false);
+            let question = Prompt::asking(&canvas.question(pack, topic, false), false);
             (question.choices().to_vec(), question.recommends)
         };
         let mut reopened = Vec::new();
         for (pack, topic) in after
             .topics()
-            .filter(|(_, topic)| topic.id != id && !self.memory.reopen.contains(&topic.id))
+            .filter(|(_, topic)| topic.id != id && !self.memory.is_reopened(&topic.id))
             .collect::<Vec<_>>()
         {
             let (applied, applies) = (before.applies(pack, topic), after.applies(pack, topic));
             let again = match (before.decision(topic), after.decision(topic)) {
                 (_, Some(decision)) if decision.origin == Origin::Written => false,
+                (_, Some(_)) if applied && !applies && self.has_users_answer(&topic.id) => {
+                    self.memory.doubt(&topic.id);
+                    false
+                }
                 (_, Some(decision)) if applied && !applies => {
                     self.notes.push(Note::settled(
                         "Dropped, as it no longer applies",
                         &decision.topic,
                         &decision.answer,
                     ));
-                    self.retract(&topic.id);
+                    self.log.retract(&topic.id);
                     false
                 }
                 (_, Some(_)) => {
@@ -87,10 +66,14 @@ impl Dialogue<'_> {
                 (Some(_), None) => applies && after.implied_for(topic).is_none(),
                 (None, None) => {
                     let passed = self
-                        .progress
+                        .log
                         .stage(topic.stage)
                         .is_some_and(|record| record.marker != Marker::Understand);
                     passed
+                        && after
+                            .open_topics()
+                            .iter()
+                            .any(|(_, open)| open.id == topic.id)
                         && applies
                         && !applied
                         && topic.weight >= WORTH_ASKING_LATE
@@ -101,16 +84,34 @@ impl Dialogue<'_> {
             reopened.extend(again.then_some(topic));
         }
         reopened.sort_by_key(|topic| topic.stage);
-        self.memory
-            .reopen
-            .extend(reopened.iter().map(|topic| topic.id.clone()));
+        reopened
+            .iter()
+            .for_each(|it| self.memory.reopen_later(&it.id));
         self.refit_approaches(before, &after);
         Ok(())
     }
 
+    /// The same for the answered questions of a plan that came after `id`.
+    fn reopen_planned(&mut self, before: &Canvas, id: &str) {
+        let old = before.progress.decisions().rfind(|it| it.key() == id);
+        if old.is_some_and(|old| {
+            self.log
+                .decision(id)
+                .is_none_or(|new| new.answer != old.answer)
+        }) {
+            for question in self.memory.plan.questions.clone() {
+                if question.after.iter().any(|it| it == id)
+                    && self.log.decision(&question.id).is_some()
+                {
+                    self.memory.reopen_later(&question.id);
+                }
+            }
+        }
+    }
+
     /// An approach that still fits is reworded for the new decisions, and any other is reopened.
     fn refit_approaches(&mut self, before: &Canvas, after: &Canvas) {
-        for record in &mut self.progress.stages {
+        for record in self.log.stages_mut() {
             let Some(approach) = record
                 .approach
                 .as_mut()
@@ -126,11 +127,11 @@ impl Dialogue<'_> {
             };
             match (offered(before), offered(after)) {
                 (Some(was), Some(is)) if was != is => {
-                    (approach.name, approach.description) =
-                        (is.parts().0.to_owned(), is.parts().1.to_owned())
+                    approach.set_work((&is.gain, &is.cost), &is.tasks);
+                    (approach.name, approach.description) = (is.name, is.description);
                 }
-                (Some(_), None) if !self.memory.reopen.contains(&approach_id(record.stage)) => {
-                    self.memory.reopen.push(approach_id(record.stage))
+                (Some(_), None) if !after.course.follows_plan => {
+                    self.memory.reopen_later(&approach_id(record.stage));
                 }
                 _ => {}
             }
@@ -140,123 +141,135 @@ impl Dialogue<'_> {
     /// The prompt for the next reopened topic or approach.
     pub(super) fn reopened(&mut self, canvas: &Canvas) -> Option<Prompt> {
         loop {
+            let (planner, all) = (self.planner(canvas), self.memory.reopened());
             let waits = |id: &String| {
-                approach_stage(id).is_some()
-                    || self.cx.catalog.topic(id).is_some_and(|(_, topic)| {
-                        topic
-                            .after
-                            .iter()
-                            .any(|earlier| self.memory.reopen.contains(earlier))
-                    })
+                let earlier = planner.question(id).map(|it| it.after).unwrap_or_default();
+                approach_stage(id).is_some() || earlier.iter().any(|it| all.contains(it))
             };
-            let id = self
-                .memory
-                .reopen
-                .iter()
-                .find(|id| !waits(id))
-                .or(self.memory.reopen.first())?
-                .clone();
-            let prompt = match (approach_stage(&id), self.cx.catalog.topic(&id)) {
-                (Some(stage), _) => self.proposal(canvas, stage),
-                (None, Some((pack, topic))) => {
-                    if let Some(old) = canvas.decision(topic) {
-                        self.say(format!(
-                            "Reopening {}, which is \"{}\" so far.",
-                            old.topic,
-                            Brief(&old.answer)
-                        ));
-                    }
-                    Some(self.question(canvas, pack, topic))
-                }
-                (None, None) => self.recall(&id),
+            let id = all.iter().find(|id| !waits(id)).or(all.first())?.clone();
+            let prompt = match approach_stage(&id) {
+                Some(stage) => self.proposal(canvas, stage).or_else(|| own_approach(&id)),
+                None => planner.prompt(&id),
             };
+            let known = self
+                .cx
+                .catalog
+                .topic(&id)
+                .and_then(|(_, it)| canvas.decision(it));
+            if let Some(old) = known
+                .or(self.log.decision(&id))
+                .filter(|_| prompt.is_some())
+            {
+                let (topic, answer) = (&old.topic, Brief(&old.answer));
+                self.say(format!("Reopening {topic}, which is \"{answer}\" so far."));
+            }
             match prompt {
                 Some(prompt) => return Some(prompt),
-                None => self.memory.reopen.retain(|other| *other != id),
+                None => self.memory.leave(&id),
             }
         }
     }
 
     /// Asks again about the item with this key.
-    pub(super) fn reopen(&mut self, key: &str) -> Step {
+    pub(super) fn reopen(&mut self, key: &Key) -> Step {
         let canvas = self.canvas()?;
-        let written = self
-            .decision_mut(key)
-            .and_then(|decision| canvas.topic_of(decision))
-            .map(|(_, topic)| topic.id.clone());
-        let id = written.unwrap_or_else(|| key.to_owned());
-        let was_asked = self.cx.catalog.topic(&id).is_some() || self.recall(&id).is_some();
-        if approach_stage(&id).is_none() && !was_asked {
-            return Ok(self.correction(key).map_or(Next::Advance, Next::from));
+        if let Key::Topic(id) = key {
+            let written = self.log.decision(id).and_then(|it| canvas.topic_of(it));
+            let id = written.map_or(id, |(_, topic)| &topic.id);
+            if approach_stage(id).is_some() || self.planner(&canvas).question(id).is_some() {
+                self.memory.reopen_first(id);
+                return Ok(self.reopened(&canvas).map_or(Next::Advance, Next::from));
+            }
         }
-        self.memory.reopen.retain(|other| *other != id);
-        self.memory.reopen.insert(0, id);
-        Ok(self.reopened(&canvas).map_or(Next::Advance, Next::from))
+        Ok(self.correction(key).map_or(Next::Advance, Next::from))
     }
 
-    pub(super) fn revise(&mut self, key: &str) -> Step {
-        self.memory.serial += 1;
+    pub(super) fn revise(&mut self, key: &Key) -> Step {
+        self.memory.count_reply();
         self.reopen(key)
     }
 
     pub(super) fn back(&mut self, prompt: Prompt) -> Step {
-        if prompt.purpose == Purpose::Correction {
-            return Ok(Next::Advance);
-        }
-        if prompt.purpose == Purpose::Approach && !prompt.about.is_empty() {
-            return Ok(Next::Advance);
-        }
+        let is_approach = prompt.purpose.is_approach();
         // Leaving a reopened decision leaves it as it was.
-        let had_answer = self.memory.reopen.contains(&prompt.id)
-            && (self.decision_mut(&prompt.id).is_some() || prompt.purpose == Purpose::Approach);
-        self.memory.reopen.retain(|id| *id != prompt.id);
-        let own = |decision: &&Decision| {
-            matches!(
-                decision.origin,
-                Origin::Picked | Origin::Typed | Origin::Assumed
-            )
-        };
-        let fallback = self
-            .progress
-            .stage(self.cx.stage)
-            .filter(|record| !record.is_confirmed())
-            .and_then(|record| record.decisions.iter().rfind(own))
-            .map(Decision::key);
-        if had_answer && self.marker() != Marker::Understand {
+        let had_answer = self.memory.is_reopened(&prompt.id)
+            && (self.log.decision(&prompt.id).is_some() || is_approach);
+        if is_approach && !std::mem::take(&mut self.memory.wishes).is_empty() {
             return Ok(Next::Advance);
         }
-        let Some(last) = self.memory.trail.pop().or(fallback) else {
+        self.memory.leave(&prompt.id);
+        if prompt.purpose.is_correction() || (had_answer && self.log.marker() != Marker::Understand)
+        {
+            return Ok(Next::Advance);
+        }
+        let own =
+            |it: &&Decision| matches!(it.origin, Origin::Picked | Origin::Typed | Origin::Assumed);
+        let record = self
+            .log
+            .stage(self.cx.stage)
+            .filter(|it| !it.is_confirmed());
+        let latest = record.and_then(|record| record.decisions.iter().rfind(own));
+        let Some(last) = self
+            .memory
+            .pop()
+            .or(latest.map(|it| Move::Answered(it.key())))
+        else {
             return self.again(
                 prompt,
                 "There is nothing to go back to: this is the first question.",
             );
         };
-        if self.marker() == Marker::Confirmed {
-            return self.reopen(&last);
-        }
-        if approach_stage(&last) == Some(self.cx.stage) {
-            self.record().approach = None;
-            return Ok(Next::Advance);
-        }
-        let record = self.record();
-        if record.approach.is_none() {
-            record.marker = Marker::Understand;
-        }
-        if last == FINISHED {
-            record
-                .open_questions
-                .retain(|entry| !entry.meta.has(UNREACHED));
-        } else if let Some((key, value)) = last.split_once('=') {
-            self.unmark(key, value);
-        } else {
-            if let Some(old) = self.decision_mut(&last).map(|old| old.to_string()) {
-                self.say(format!("Undid \"{}\".", Brief(&old)));
+        match &last {
+            Move::Answered(id) if self.log.marker() == Marker::Confirmed => {
+                return self.reopen(&Key::Topic(id.clone()));
             }
-            self.recall(&last);
-            self.retract(&last);
-            self.forget_entries(&last);
-            self.memory.reopen.insert(0, last);
+            Move::Answered(id) if approach_stage(id) == Some(self.cx.stage) => {
+                self.log.record().approach = None;
+            }
+            _ => self.undo(last)?,
         }
         Ok(Next::Advance)
     }
+
+    fn undo(&mut self, step: Move) -> Result<(), Need> {
+        let record = self.log.record();
+        if record.approach.is_none() && !record.is_confirmed() {
+            record.marker = Marker::Understand;
+        }
+        match step {
+            Move::Finished => self
+                .log
+                .remove(&[Listed::Open], |it| it.meta.has(UNREACHED)),
+            Move::Steered(steers, made) => {
+                steers.iter().for_each(|steer| self.log.unmark(steer));
+                made.iter().for_each(|key| self.log.retract(key));
+                if steers
+                    .iter()
+                    .any(|steer| matches!(steer, Steer::Example(_)))
+                {
+                    self.place_example()?;
+                }
+            }
+            Move::Answered(id) => {
+                let old = self.log.decision(&id).cloned();
+                self.log.retract(&id);
+                self.log.forget_entries(&id);
+                self.memory.reopen_first(&id);
+                if let Some(old) = old {
+                    self.say(format!("Undid \"{}\".", Brief(&old.to_string())));
+                    if !old.left_out().is_empty() {
+                        self.place_example()?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where the approaches on offer have gone with their plan, the user gives the new one in words.
+fn own_approach(id: &str) -> Option<Prompt> {
+    let topic = crate::document::Approach::TOPIC;
+    let text = "What should the approach be now? `back` leaves it as it is.";
+    Some(Prompt::new(Purpose::Approach, id, topic, text))
 }

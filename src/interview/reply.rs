@@ -12,6 +12,7 @@ mod spelling;
 use serde::{Deserialize, Serialize};
 
 use super::{Prompt, Purpose};
+use crate::language::Selection;
 use clause::Filler;
 pub(super) use clause::plain;
 use control::Controls;
@@ -23,6 +24,8 @@ use spelling::Spelling;
 pub enum Reply {
     /// One of the prompt's choices, by position, and the reason given.
     Pick(usize, Option<String>),
+    /// Some of the prompt's items, by position, and the words that followed.
+    Items(Vec<usize>, Option<String>),
     /// Other, and its words if they came with it.
     Other(Option<String>),
     /// Leaves the decision to the tool.
@@ -59,7 +62,7 @@ pub enum ReadAs {
 impl Reply {
     pub fn read_as(&self) -> ReadAs {
         match self {
-            Self::Pick(..) | Self::Other(_) | Self::Assume => ReadAs::Option,
+            Self::Pick(..) | Self::Items(..) | Self::Other(_) | Self::Assume => ReadAs::Option,
             Self::Abort => ReadAs::Abort,
             Self::Research(_) => ReadAs::Research,
             Self::Unknown => ReadAs::Unknown,
@@ -95,6 +98,30 @@ fn quoted(typed: &str) -> Option<&str> {
     (!words.is_empty()).then_some(if whole { typed } else { words })
 }
 
+/// Whether the user asked to have the words taken as they stand.
+pub(super) fn is_quoted(typed: &str) -> bool {
+    quoted(typed.trim()).is_some()
+}
+
+/// A reply's clauses, in plain characters.
+pub(super) fn clauses(typed: &str) -> impl Iterator<Item = String> {
+    clause::BREAK.split(typed).map(plain)
+}
+
+/// Numbers at a list pick its items. Elsewhere, several options' numbers point at nothing.
+fn by_numbers(typed: &str, prompt: &Prompt) -> Option<Reply> {
+    if prompt.items.is_empty() {
+        let is_options = |at: &[usize]| at.len() > 1 && typed.contains([',', '&', '+']);
+        let read = Selection::read(typed, prompt.choices().len() + 1)?;
+        let is_stray = matches!(read, Selection::Of(at, None) if is_options(&at));
+        return (is_stray && !prompt.takes_plain_line()).then_some(Reply::NotOnOffer);
+    }
+    match Selection::read(typed, prompt.items.len())? {
+        Selection::Of(picked, rest) => Some(Reply::Items(picked, rest)),
+        Selection::OutOfRange => Some(Reply::NotOnOffer),
+    }
+}
+
 impl Replies {
     pub fn read(&self, typed: &str, prompt: &Prompt) -> Reply {
         let typed = typed.trim();
@@ -106,6 +133,12 @@ impl Replies {
             .all(|c| "?？.…\"".contains(c) || c.is_whitespace())
         {
             return Reply::Clarify;
+        }
+        let is_label = |it: &super::Choice| it.label.eq_ignore_ascii_case(typed);
+        if let Some(reply) =
+            by_numbers(typed, prompt).filter(|_| !prompt.choices().iter().any(is_label))
+        {
+            return reply;
         }
         // Several lines were pasted, and a list that opens with "1." picks nothing.
         if typed.contains('\n') {
@@ -124,7 +157,7 @@ impl Replies {
 
     fn as_spelt(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
         if prompt.takes_plain_line() {
-            return self.at_plain_line(typed, prompt.purpose);
+            return self.at_plain_line(typed, prompt);
         }
         self.by_label_or_key(typed, prompt)
             .or_else(|| self.instruction(typed))
@@ -132,20 +165,23 @@ impl Replies {
     }
 
     /// With no options on offer, what counts as an answer depends on what is asked for.
-    fn at_plain_line(&self, typed: &str, purpose: Purpose) -> Option<Reply> {
+    fn at_plain_line(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
         let instruction = self.instruction(typed);
         if let Some(Reply::Abort | Reply::Back | Reply::Clarify) = instruction {
             return instruction;
         }
         let says_nothing = || self.is_bare_word(typed);
-        match purpose {
-            Purpose::Detail => instruction.or_else(|| says_nothing().then_some(Reply::Skip)),
+        match prompt.purpose {
+            Purpose::Topic { .. } | Purpose::Example(_) if !prompt.typing => instruction,
+            Purpose::Detail | Purpose::Check => {
+                instruction.or_else(|| says_nothing().then_some(Reply::Skip))
+            }
             // "Investigate the slow login" is a goal.
             Purpose::Place => instruction
                 .filter(|reply| !matches!(reply, Reply::Research(Some(_))))
                 .or_else(|| says_nothing().then_some(Reply::Clarify)),
             // Asked what should change, the user finds that nothing should.
-            Purpose::Recap => (instruction
+            Purpose::Recap(_) => (instruction
                 .is_some_and(|reply| reply.read_as() != ReadAs::Research)
                 || says_nothing()
                 || self.is_none(typed))

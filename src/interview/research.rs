@@ -1,11 +1,14 @@
 //! Helps a user who cannot answer yet: searches the code, compares the options, or rewords.
 
 use super::dialogue::{Dialogue, Step};
-use super::note::{Brief, counted};
-use super::{Canvas, Need, Note, Prompt, Purpose};
-use crate::catalog::{Pack, Topic, Words};
+use super::memory::Looked;
+use super::{Note, Prompt};
+use crate::catalog::{Pack, Topic};
 use crate::codebase::{Definition, Usage};
 use crate::document::Stage;
+use crate::language::{Words, list};
+use crate::sources::{Canvas, Need};
+use crate::text::{Brief, counted};
 
 /// A subject's single words are searched for too, up to this many.
 const MAX_WORDS: usize = 4;
@@ -55,19 +58,18 @@ impl Dialogue<'_> {
             .cx
             .catalog
             .topic(&prompt.id)
-            .filter(|_| prompt.purpose == Purpose::Topic)
+            .filter(|_| prompt.purpose.is_topic())
         else {
             if found.is_none() {
+                self.show_tradeoffs(&prompt)?;
                 self.show_closest_code();
             }
             return Ok(prompt.into());
         };
-        if !self.memory.researched.contains(&pack.id) {
-            self.memory.researched.push(pack.id.clone());
-        }
+        self.memory.look(Looked::Pack(pack.id.clone()));
         let mut rebuilt = canvas.question(pack, topic, true);
         match found {
-            None => self.compare(&canvas, pack, topic, &rebuilt)?,
+            None => self.compare(&canvas, pack, topic, &Prompt::asking(&rebuilt, false))?,
             Some(false) => {}
             Some(true) => {
                 let named = canvas.named_options(pack, topic, &Words::split(&keys.join(" ")));
@@ -84,8 +86,8 @@ impl Dialogue<'_> {
             }
         }
         Ok(Prompt {
-            round: prompt.round,
-            ..rebuilt
+            purpose: prompt.purpose,
+            ..Prompt::asking(&rebuilt, false)
         }
         .into())
     }
@@ -186,48 +188,45 @@ impl Dialogue<'_> {
         });
     }
 
+    fn show_tradeoffs(&mut self, prompt: &Prompt) -> Result<(), Need> {
+        let mut options = self.question_of(prompt)?.options;
+        options.retain(|offer| prompt.purpose.is_topic() && !offer.tradeoff.is_empty());
+        let rows: Vec<_> = options
+            .into_iter()
+            .map(|it| (it.label, vec![it.tradeoff]))
+            .collect();
+        self.notes
+            .extend((!rows.is_empty()).then_some(Note::Findings(rows)));
+        Ok(())
+    }
+
     /// Puts a question in other words, with why it matters, why now, and an example from the code.
     pub(super) fn explain(&mut self, prompt: Prompt) -> Step {
-        let Some((pack, topic)) = self.cx.catalog.topic(&prompt.id) else {
-            return self.again(
-                prompt,
-                "Pick a letter, or answer in your own words. `skip` leaves this out.",
-            );
-        };
-        let canvas = self.canvas()?;
-        if let Some(plain) = &topic.plain {
-            self.say(format!("In other words: {}", canvas.text(pack, plain)));
+        let (canvas, question) = (self.canvas()?, self.question_of(&prompt)?);
+        if !question.plain.is_empty() {
+            self.say(format!("In other words: {}", question.plain));
         }
-        let why = topic.why.iter().map(|why| canvas.text(pack, why));
-        let waiting: Vec<_> = canvas
-            .open_topics()
-            .iter()
-            .filter(|(_, other)| other.after.contains(&topic.id))
-            .map(|(_, other)| format!("\"{}\"", other.name))
-            .collect();
-        let now = match waiting.as_slice() {
-            [] => None,
-            _ => Some(format!(
-                "It comes now because it bears on {}.",
-                crate::catalog::list(&waiting)
-            )),
+        let planner = self.planner(&canvas);
+        let later = planner
+            .coming()
+            .into_iter()
+            .filter_map(|(id, _)| planner.question(&id));
+        let later = later.filter(|other| other.after.contains(&question.id));
+        let later: Vec<_> = later.map(|other| format!("\"{}\"", other.topic)).collect();
+        let now = (!later.is_empty())
+            .then(|| format!(" It comes now because it bears on {}.", list(&later)));
+        match format!("{}{}", question.why, now.unwrap_or_default()).trim() {
+            "" => self.say("Pick a letter, or answer in your own words. `skip` leaves this out."),
+            why => self.say(format!("Why it matters: {why}")),
+        }
+        self.show_tradeoffs(&prompt)?;
+        let Some((_, topic)) = self.cx.catalog.topic(&prompt.id) else {
+            return Ok(prompt.into());
         };
-        self.say(format!(
-            "Why it matters: {}",
-            why.chain(now).collect::<Vec<_>>().join(" ")
-        ));
-        let offered: Vec<_> = prompt
-            .choices()
-            .iter()
-            .filter_map(|choice| Some((choice, topic.answer(&choice.id)?)))
+        let choices = prompt.choices().iter();
+        let offered: Vec<_> = choices
+            .filter_map(|it| Some((it, topic.answer(&it.id)?)))
             .collect();
-        let rows = offered.iter().filter_map(|(choice, answer)| {
-            Some((
-                choice.label.clone(),
-                vec![canvas.text(pack, answer.tradeoff.as_ref()?)],
-            ))
-        });
-        self.notes.push(Note::Findings(rows.collect()));
         let used = offered.iter().find_map(|(choice, answer)| {
             Some((
                 choice,

@@ -1,92 +1,49 @@
-//! UNDERSTAND: asks a topic, and records what the reply makes of it.
+//! UNDERSTAND: what each kind of reply makes of a question.
 
 use super::dialogue::{Dialogue, Next, Step};
-use super::note::counted;
-use super::{Canvas, Choice, Need, Note, Prompt, Purpose, Reply};
-use crate::catalog::{Pack, Topic};
-use crate::document::{Comment, Decision, Detail, Entry, Marker, Origin};
-
-/// In the trail, the step that ended the questions early.
-pub(super) const FINISHED: &str = "@finish";
-
-/// The comment word of an open question that `done` left behind.
-pub(super) const UNREACHED: &str = "unreached";
-
-/// The choices after a second "not sure".
-const ASSUME: &str = "@assume";
-const LEAVE_OPEN: &str = "@open";
+use super::memory::Move;
+use super::{Choice, Note, Prompt, Purpose, Reply};
+use crate::document::{Comment, Detail, Entry, Marker, Origin};
+use crate::plan::Question;
+use crate::sources::{FROM, UNREACHED};
+use crate::text::counted;
 
 impl Dialogue<'_> {
-    pub(super) fn next_question(&mut self, canvas: &Canvas) -> Option<Prompt> {
-        if self.memory.trail.iter().any(|step| step == FINISHED) {
-            return None;
-        }
-        if let Some(prompt) = self.probe_written(canvas) {
-            return Some(prompt);
-        }
-        if let Some(held) = self.defer_question(Prompt::default()) {
-            return Some(held);
-        }
-        self.admit_guess(canvas);
-        if let Some(prompt) = self.kind_question(canvas) {
-            return Some(prompt);
-        }
-        let &(pack, topic) = canvas.plan().first()?;
-        self.introduce(canvas, pack);
-        Some(self.question(canvas, pack, topic))
-    }
-
-    pub(super) fn question(&self, canvas: &Canvas, pack: &Pack, topic: &Topic) -> Prompt {
-        canvas.question(pack, topic, self.memory.researched.contains(&pack.id))
-    }
-
-    pub(super) fn on_topic(&mut self, prompt: Prompt, reply: Reply) -> Step {
-        let picked = if let Reply::Pick(position, _) = &reply {
-            prompt.choices().get(*position).cloned()
-        } else {
-            None
-        };
-        match (reply, picked) {
-            (_, Some(choice)) if choice.id == LEAVE_OPEN => self.leave_open(&prompt),
-            (_, Some(choice)) if choice.id == ASSUME => self.assume(&prompt),
-            (Reply::Assume, _) => self.assume(&prompt),
-            (Reply::Pick(_, reason), Some(choice)) => {
-                self.pick(&prompt, &choice, Origin::Picked, reason)
+    /// `researched` says that the user was not sure once already.
+    pub(super) fn on_topic(&mut self, mut prompt: Prompt, researched: bool, reply: Reply) -> Step {
+        match reply {
+            Reply::Assume => self.assume(&prompt, prompt.recommended()),
+            Reply::Pick(at, reason) => match prompt.choices().get(at) {
+                Some(choice) => self.pick(&prompt, choice, Origin::Picked, reason),
+                None => self.explain(prompt),
+            },
+            Reply::Items(picked, rest) => self.pick_items(&prompt, &picked, rest),
+            Reply::Text(words) => self.take_words(&prompt, &words),
+            Reply::Research(subject) => self.research(prompt, subject.as_deref()),
+            Reply::Unknown if researched => Ok(still_unsure(&prompt).into()),
+            Reply::Unknown => {
+                prompt.purpose = Purpose::Topic { researched: true };
+                self.research(prompt, None)
             }
-            (Reply::Text(words), _) => {
-                let mut decision = Decision::new(&prompt.id, &prompt.topic, &words, Origin::Typed);
-                // A letter means nothing once its prompt has gone.
-                let named = prompt.keys_in(&words).into_iter();
-                decision.details.extend(
-                    named.map(|(key, choice)| Detail::new(&format!("Option {key}"), &choice.label)),
-                );
-                self.recorded(&prompt.topic, &words);
-                self.settle(decision)?;
-                self.examine(&prompt.id, &words)
-            }
-            (Reply::Research(subject), _) => self.research(prompt, subject.as_deref()),
-            (Reply::Unknown, _) if prompt.round == 0 => {
-                self.research(Prompt { round: 1, ..prompt }, None)
-            }
-            (Reply::Unknown, _)
-                if prompt
-                    .choices()
-                    .iter()
-                    .any(|choice| choice.id == LEAVE_OPEN) =>
-            {
-                self.leave_open(&prompt)
-            }
-            (Reply::Unknown, _) => Ok(still_unsure(&prompt).into()),
-            (Reply::Skip, _) => self.skip(&prompt),
-            (Reply::Finish, _) => self.finish_early(),
-            (Reply::Decline, _) => self.decline(prompt),
+            Reply::Skip => self.skip(&prompt),
+            Reply::Finish => self.finish_early(),
+            Reply::Decline => self.decline(prompt),
             _ => self.explain(prompt),
+        }
+    }
+
+    /// `held` is the recommendation, which the first choice offers to assume.
+    pub(super) fn on_unsure(&mut self, prompt: Prompt, held: Option<Choice>, reply: Reply) -> Step {
+        match reply {
+            Reply::Pick(0, _) | Reply::Assume => self.assume(&prompt, held.as_ref()),
+            Reply::Pick(..) | Reply::Unknown => self.leave_open(&prompt),
+            other => self.on_topic(prompt, true, other),
         }
     }
 
     /// Drops the recommendation, and asks again.
     pub(super) fn decline(&mut self, prompt: Prompt) -> Step {
-        let Some(declined) = prompt.recommended().cloned() else {
+        let Some(declined) = prompt.recommended() else {
             return self.again(
                 prompt,
                 "Pick one of these, or say what you want in your own words.",
@@ -97,103 +54,26 @@ impl Dialogue<'_> {
             declined.parts().0
         ));
         let choices = prompt.choices().to_vec();
-        let text = self.bare_question(&prompt)?;
-        Ok(Prompt { text, ..prompt }.offering(choices, false).into())
+        Ok(prompt.because("").offering(choices, false).into())
     }
 
-    /// The question without its recommendation.
-    fn bare_question(&self, prompt: &Prompt) -> Result<String, Need> {
-        if let Some(text) = self.asked_text(prompt) {
-            return Ok(text);
+    fn assume(&mut self, prompt: &Prompt, recommended: Option<&Choice>) -> Step {
+        if self.unattended && self.has_users_answer(&prompt.id) {
+            self.memory.leave(&prompt.id);
+            return Ok(Next::Advance);
         }
-        Ok(
-            match self
-                .cx
-                .catalog
-                .topic(&prompt.id)
-                .filter(|_| prompt.purpose == Purpose::Topic)
-            {
-                Some((pack, topic)) => self.canvas()?.text(pack, &topic.question),
-                None => prompt
-                    .text
-                    .split_inclusive('?')
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned(),
-            },
-        )
-    }
-
-    fn assume(&mut self, prompt: &Prompt) -> Step {
-        let held_back = if let [id, label] = prompt.about.as_slice() {
-            Some(Choice::new(id, label))
-        } else {
-            None
-        };
-        match held_back.or_else(|| {
-            prompt
-                .recommended()
-                .filter(|choice| choice.id != LEAVE_OPEN)
-                .cloned()
-        }) {
-            Some(choice) => self.pick(prompt, &choice, Origin::Assumed, None),
+        match recommended {
+            Some(choice) => self.pick(prompt, choice, Origin::Assumed, None),
             None => self.leave_open(prompt),
         }
-    }
-
-    fn pick(
-        &mut self,
-        prompt: &Prompt,
-        choice: &Choice,
-        origin: Origin,
-        reason: Option<String>,
-    ) -> Step {
-        let known = self
-            .cx
-            .catalog
-            .topic(&prompt.id)
-            .and_then(|(pack, topic)| Some((pack, topic.answer(&choice.id)?)));
-        let mut decision = Decision::new(&prompt.id, &prompt.topic, &choice.label, origin);
-        decision
-            .meta
-            .pairs
-            .extend(known.map(|_| ("option".to_owned(), choice.id.clone())));
-        decision
-            .details
-            .extend(reason.iter().map(|reason| reason_detail(reason)));
-        self.notes.push(Note::settled(
-            if origin == Origin::Assumed {
-                "Assumed"
-            } else {
-                "Recorded"
-            },
-            &decision.topic,
-            &decision.answer,
-        ));
-        self.settle(decision)?;
-        if let Some(prompt) = self.guards_implied(
-            &prompt.id,
-            &prompt.topic,
-            reason.as_deref().unwrap_or_default(),
-        )? {
-            return Ok(prompt.into());
-        }
-        let Some((pack, ask)) = known.and_then(|(pack, answer)| Some((pack, answer.ask.as_ref()?)))
-        else {
-            return Ok(Next::Advance);
-        };
-        let question = self.canvas()?.text(pack, &ask.question);
-        Ok(if origin == Origin::Assumed {
-            Next::Advance
-        } else {
-            Prompt::new(Purpose::Detail, &prompt.id, &ask.name, question).into()
-        })
     }
 
     pub(super) fn on_detail(&mut self, prompt: Prompt, reply: Reply) -> Step {
         match reply {
             Reply::Text(words) => {
-                self.add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
+                self.log
+                    .add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
+                self.refresh_consequences(&prompt.id)?;
                 self.recorded(&prompt.topic, &words);
                 self.follow_up(&prompt.id, &words, &[], 0)
             }
@@ -204,8 +84,9 @@ impl Dialogue<'_> {
             Reply::Research(subject) => self.research(prompt, subject.as_deref()),
             Reply::Finish => self.finish_early(),
             Reply::Unknown => {
-                let from = Comment::default().with(super::infer::FROM, &prompt.id);
-                self.record()
+                let from = Comment::default().with(FROM, &prompt.id);
+                self.log
+                    .record()
                     .open_questions
                     .push(Entry::new(&prompt.text, from));
                 self.notes
@@ -222,21 +103,27 @@ impl Dialogue<'_> {
 
     fn skip(&mut self, prompt: &Prompt) -> Step {
         self.withdraw(&prompt.id)?;
-        self.record().out_of_scope.push(Entry::new(
-            &format!("{} (skipped)", prompt.topic),
-            Comment::of(&[&prompt.id]),
-        ));
+        let line = format!("{} (skipped)", prompt.topic);
+        self.log
+            .record()
+            .out_of_scope
+            .push(Entry::new(&line, Comment::of(&[&prompt.id])));
         self.notes
             .push(Note::settled("Skipped", &prompt.topic, "Out of scope"));
         Ok(Next::Advance)
     }
 
+    /// `marks` are further words for its comment.
+    pub(super) fn add_open(&mut self, question: &Question, marks: &[&str]) {
+        let meta = Comment::of(&[&[question.id.as_str()], marks].concat());
+        let entry = Entry::new(&question.text, meta.with("topic", &question.topic));
+        self.log.record().open_questions.push(entry);
+    }
+
     fn leave_open(&mut self, prompt: &Prompt) -> Step {
-        let question = self.bare_question(prompt)?;
+        let question = self.question_of(prompt)?;
         self.withdraw(&prompt.id)?;
-        self.record()
-            .open_questions
-            .push(Entry::new(&question, Comment::of(&[&prompt.id])));
+        self.add_open(&question, &[]);
         self.notes
             .push(Note::settled("Left open", &prompt.topic, "Open questions"));
         Ok(Next::Advance)
@@ -244,20 +131,18 @@ impl Dialogue<'_> {
 
     /// Ends the questions. Reopened decisions keep the answers that they had.
     pub(super) fn finish_early(&mut self) -> Step {
-        self.memory.reopen.clear();
-        if self.marker() != Marker::Understand {
-            return Ok(Next::Advance);
-        }
+        self.memory.leave_all();
         let canvas = self.canvas()?;
-        let left = canvas.plan();
-        for (pack, topic) in &left {
-            self.forget_entries(&topic.id);
-            self.record().open_questions.push(Entry::new(
-                &canvas.text(pack, &topic.question),
-                Comment::of(&[&topic.id, UNREACHED]),
-            ));
+        let planner = self.planner(&canvas);
+        let left = planner.coming().into_iter();
+        let left: Vec<_> = left.filter_map(|(id, _)| planner.question(&id)).collect();
+        for question in &left {
+            self.log.forget_entries(&question.id);
+            self.add_open(question, &[UNREACHED]);
         }
-        self.memory.trail.push(FINISHED.to_owned());
+        if self.log.marker() == Marker::Understand {
+            self.memory.push(Move::Finished);
+        }
         if !left.is_empty() {
             self.say(format!(
                 "{} not reached, now under Open questions. `back` returns to the questions.",
@@ -268,34 +153,25 @@ impl Dialogue<'_> {
     }
 }
 
-pub(super) fn reason_detail(reason: &str) -> Detail {
-    let is_proviso = reason
-        .get(..4)
-        .is_some_and(|start| start.eq_ignore_ascii_case("but "));
-    Detail::new(if is_proviso { "Proviso" } else { "Reason" }, reason)
-}
-
 fn still_unsure(prompt: &Prompt) -> Prompt {
-    let leave = Choice::new(LEAVE_OPEN, "Leave it as an open question");
-    let (text, choices, about) = match prompt.recommended() {
-        Some(choice) => (
-            "Assume the recommendation for now, or leave it open? An assumption is marked as one, so a reviewer can challenge it.",
-            vec![
-                Choice::new(ASSUME, format!("Assume \"{}\"", choice.label)),
-                leave,
-            ],
-            vec![choice.id.clone(), choice.label.clone()],
+    let held = prompt.recommended().cloned();
+    let assume = held
+        .iter()
+        .map(|it| Choice::new("assume", format!("Assume \"{}\"", it.label)));
+    let choices: Vec<_> = assume
+        .chain([Choice::new("open", "Leave it as an open question")])
+        .collect();
+    let (text, reason) = match held {
+        Some(_) => (
+            "Assume the recommendation for now, or leave it open?",
+            "An assumption is marked as one, so a reviewer can challenge it.",
         ),
         None => (
-            "Leave it open for now? Nothing here favours one option, so there is nothing to assume.",
-            vec![leave],
-            Vec::new(),
+            "Leave it open for now?",
+            "Nothing here favours one option, so there is nothing to assume.",
         ),
     };
-    Prompt {
-        about,
-        round: prompt.round + 1,
-        ..Prompt::new(Purpose::Topic, &prompt.id, &prompt.topic, text)
-    }
-    .offering(choices, true)
+    Prompt::new(Purpose::Unsure { held }, &prompt.id, &prompt.topic, text)
+        .because(reason)
+        .offering(choices, true)
 }

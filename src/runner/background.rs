@@ -1,12 +1,13 @@
 //! Gathers what the interview reads beside its own file: the code, other specs, and documents.
 
 use crate::catalog::Catalog;
-use crate::codebase::{Codebase, Query, Survey};
+use crate::codebase::{Codebase, Like, Query, Survey};
 use crate::document::{self, Decision, Origin, Progress, Stage, Status};
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
-use crate::interview::{Context, Knowledge, Need, Phrasebook, Precedent, first_query};
+use crate::interview::{Phrasebook, Setting, Via};
 use crate::model::Model;
+use crate::sources::{Context, Knowledge, Need, Precedent, first_query, sought_words};
 use crate::workspace::{Project, Spec};
 
 /// Runs slow work, showing the label meanwhile.
@@ -16,10 +17,13 @@ pub(super) struct Background<'a> {
     project: &'a Project,
     repo: Option<&'a Repo>,
     catalog: &'a Catalog,
-    phrasebook: &'a Phrasebook,
-    busy: Busy<'a>,
+    pub phrasebook: &'a Phrasebook,
+    pub busy: Busy<'a>,
     /// None until the first step.
-    codebase: Option<Codebase>,
+    pub codebase: Option<Codebase>,
+    /// What the code is searched for.
+    sought: String,
+    pub via: Option<Via>,
     pub knowledge: Knowledge,
     pub model: Option<Model>,
     precedents: Vec<Precedent>,
@@ -42,6 +46,8 @@ impl<'a> Background<'a> {
             phrasebook,
             busy,
             codebase: None,
+            sought: String::new(),
+            via: None,
             knowledge: Knowledge::default(),
             model: None,
             precedents: Vec::new(),
@@ -50,23 +56,23 @@ impl<'a> Background<'a> {
         }
     }
 
-    pub fn context<'c>(&'c self, stage: Stage, folders: &'c [String]) -> Context<'c> {
-        let Self {
-            catalog,
-            phrasebook,
-            knowledge,
-            precedents,
-            documented,
-            ..
-        } = self;
+    pub fn context(&self, stage: Stage) -> Context<'_> {
         Context {
-            catalog,
-            phrasebook,
-            knowledge,
+            catalog: self.catalog,
+            knowledge: &self.knowledge,
             stage,
-            precedents,
-            documented,
+            precedents: &self.precedents,
+            documented: &self.documented,
+        }
+    }
+
+    pub fn setting<'c>(&'c self, stage: Stage, folders: &'c [String]) -> Setting<'c> {
+        Setting {
+            cx: self.context(stage),
+            phrasebook: self.phrasebook,
             folders,
+            has_planner: self.model.is_some(),
+            via: self.via,
         }
     }
 
@@ -77,7 +83,10 @@ impl<'a> Background<'a> {
         }
         let codebase = self.project.codebase()?;
         self.knowledge.technologies = codebase.known_values();
+        let is_known = |topic: &str| self.knowledge.has_probe(topic);
+        self.warnings.extend(self.catalog.unknown_facts(is_known));
         self.codebase = Some(codebase);
+        self.sought = sought_words(progress);
         if stage != Stage::Idea {
             let mut survey = self.survey(&first_query(self.catalog, progress, stage))?;
             self.warnings.append(&mut survey.warnings);
@@ -94,13 +103,16 @@ impl<'a> Background<'a> {
                 searches,
                 ..Query::default()
             })?),
-            Need::Model(need) => {
-                if let Some(both) = self.model.as_mut().zip(self.knowledge.counsel.as_mut())
-                    && let Err(warning) = super::adviser::meet(need, both, self.project, self.busy)
-                {
-                    self.warnings.push(warning);
-                    self.knowledge.counsel = None;
-                }
+            Need::Candidates(kind) => {
+                let found = self.search(|codebase| codebase.candidates(&self.sought, kind));
+                self.knowledge.candidates = Some((kind, found.unwrap_or_default()));
+            }
+            Need::Example(sought) => {
+                let found = self.search(|it| it.like(&sought.name, sought.near.as_deref()));
+                let like = found.unwrap_or(Like::Missing {
+                    nearest: Vec::new(),
+                });
+                self.knowledge.examples.insert(sought, like);
             }
             Need::Paths => {
                 self.knowledge.paths = Some(
@@ -113,12 +125,15 @@ impl<'a> Background<'a> {
         Ok(())
     }
 
+    fn search<T>(&self, search: impl Fn(&Codebase) -> T) -> Option<T> {
+        let (codebase, mut found) = (self.codebase.as_ref()?, None);
+        (self.busy)("Reading the code", &mut || found = Some(search(codebase)));
+        found
+    }
+
     fn survey(&mut self, query: &Query) -> Result<Survey> {
-        let mut survey = Ok(Survey::default());
-        if let Some(codebase) = &self.codebase {
-            (self.busy)("Reading the code", &mut || survey = codebase.survey(query));
-        }
-        let mut survey = survey?;
+        let survey = self.search(|codebase| codebase.survey(query));
+        let mut survey = survey.transpose()?.unwrap_or_default();
         survey
             .usages
             .resize_with(query.searches.len(), Default::default);

@@ -6,7 +6,8 @@ use crate::compose::{Composer, Lookup, Order};
 use crate::document::{Generated, Ledger, Proposal, Stage};
 use crate::encoding::Encoding;
 use crate::error::Result;
-use crate::interview::{Canvas, Note};
+use crate::interview::Note;
+use crate::sources::Canvas;
 use crate::workspace::{Project, Spec};
 
 pub(super) struct Documents<'a> {

@@ -7,16 +7,19 @@ mod adviser;
 mod background;
 mod documents;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
-use crate::catalog::{Catalog, Intent};
+use crate::catalog::Catalog;
 use crate::compose::Composer;
 use crate::config::CommitPolicy;
 use crate::document::{Marker, Phase, Progress, Stage, Status};
 use crate::error::{Error, Result};
 use crate::git::{CommitOutcome, Repo};
-use crate::interview::{self, Canvas, Input, Note, Phrasebook, Prompt, ReadAs, Tally, Turn};
+use crate::interview::{self, Input, Note, Phrasebook, Prompt, ReadAs, Tally, Turn};
+use crate::language::{Intent, Request};
+use crate::plan::Plan;
+use crate::sources::{self, Canvas, Course, Draft, Line};
 use crate::workspace::{Owed, Project, Spec, SpecFile};
 use background::Background;
 pub use background::Busy;
@@ -65,6 +68,8 @@ pub struct Session<'a> {
     pub stage: Stage,
     /// Whether this run has tried to make up a commit that an earlier one left.
     made_up: bool,
+    /// The faults of the catalog that this run has warned of.
+    reported: HashSet<String>,
     composer: &'a Composer,
     /// The documents of a dry run, by path.
     unwritten: BTreeMap<String, String>,
@@ -79,6 +84,8 @@ pub struct Outcome {
     pub tallies: Vec<Tally>,
     pub confirmed: bool,
     pub commit: Option<Commit>,
+    /// The catalog's agenda, as advice to whoever plans the stage.
+    pub suggestions: Vec<Line>,
 }
 
 #[derive(Clone, Debug)]
@@ -118,6 +125,7 @@ impl<'a> Session<'a> {
             file,
             stage,
             made_up: false,
+            reported: HashSet::new(),
             composer: &books.composer,
             unwritten: BTreeMap::new(),
         }
@@ -142,7 +150,7 @@ impl<'a> Session<'a> {
         self.background
             .prepare(&self.file.spec, progress, self.stage)?;
         loop {
-            match Canvas::new(self.background.context(self.stage, &[]), progress) {
+            match Canvas::new(self.background.context(self.stage), progress) {
                 Ok(canvas) => return Ok(look(&canvas)),
                 Err(need) => self.background.meet(need)?,
             }
@@ -152,8 +160,16 @@ impl<'a> Session<'a> {
     /// The file's values, with the goal that it may not have been given yet.
     fn progress(&self) -> Progress {
         let mut progress = self.file.progress.clone();
-        progress.goal = progress.goal.or_else(|| self.settings.goal.clone());
+        if let (None, Some(given)) = (&progress.goal, &self.settings.goal) {
+            let request = Request::read(given);
+            (progress.goal, progress.request) = (Some(request.title), request.body);
+        }
         progress
+    }
+
+    /// Checks every claim of a draft against the code.
+    pub fn check(&self, draft: &Draft) -> Result<Plan> {
+        draft.check(&self.project.codebase()?.reader(), &self.file.progress)
     }
 
     /// Takes one step. With `expect`, only if that is the token of the prompt that waits.
@@ -164,7 +180,7 @@ impl<'a> Session<'a> {
             let lock = self.reload()?;
             let progress = self.progress();
             let record = progress.stage(self.stage);
-            let waiting = || record.and_then(interview::waiting_token);
+            let waiting = || Some(interview::waiting_prompt(record?)?.token());
             if expect.is_some_and(|token| waiting().as_deref() != Some(token)) {
                 let name = &self.file.spec.name;
                 return Err(stale_token(&format!(
@@ -173,12 +189,17 @@ impl<'a> Session<'a> {
             }
             let is_over =
                 record.is_some_and(|record| record.is_confirmed() && record.waiting.is_none());
-            if is_over && !matches!(input, Input::Revise(_) | Input::Record { .. }) {
+            if is_over
+                && !matches!(
+                    input,
+                    Input::Revise(_) | Input::Record { .. } | Input::Plan(_)
+                )
+            {
                 return Ok(confirmed_elsewhere(input));
             }
             let folders = self.folders();
             match interview::step(
-                self.background.context(self.stage, &folders),
+                self.background.setting(self.stage, &folders),
                 &progress,
                 input,
             ) {
@@ -205,6 +226,9 @@ impl<'a> Session<'a> {
         if progress.stage(self.stage).is_some() && documents.are_due(&progress) {
             outcome.notes = self.write_documents(&progress, &[])?;
             progress.stage_mut(self.stage).count_revision();
+        }
+        // A goal that was just given is saved too.
+        if progress != self.file.progress {
             self.save(progress)?;
             if !self.settings.dry_run {
                 outcome.commit = self.commit(true);
@@ -257,11 +281,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn intent(&self) -> Intent {
-        interview::goal(
-            self.background.context(self.stage, &[]),
+        let (catalog, progress) = (
+            self.background.context(self.stage).catalog,
             &self.file.progress,
-        )
-        .intent
+        );
+        sources::goal(catalog, progress, &Course::of(progress, self.stage)).intent
     }
 
     /// Makes the commit that an earlier run left owing, if there is one.
@@ -302,7 +326,17 @@ impl<'a> Session<'a> {
             confirmed,
             changed,
             move_to,
+            suggestions,
+            refusal,
+            faults,
         } = turn;
+        if let Some(reason) = refusal {
+            return Err(Error::new("that line was not recorded").hint(reason));
+        }
+        let news = faults
+            .into_iter()
+            .filter(|it| self.reported.insert(it.clone()));
+        notes.extend(news.map(Note::Warning));
         let before = self.file.marker(self.stage).unwrap_or(Marker::Understand);
         // The documents come first: if the run ends between the two, the recap still waits.
         if confirmed {
@@ -327,6 +361,7 @@ impl<'a> Session<'a> {
             tallies,
             confirmed,
             commit,
+            suggestions,
         })
     }
 
@@ -370,8 +405,8 @@ impl<'a> Session<'a> {
             .progress
             .stages
             .iter()
-            .filter_map(|record| record.waiting.as_ref())
-            .any(Prompt::is_about_place);
+            .filter_map(interview::waiting_prompt)
+            .any(|prompt| prompt.purpose.is_place());
         if untouched && (self.settings.may_move || placing) {
             self.project.config.specs_dirs.all().to_vec()
         } else {

@@ -2,8 +2,8 @@
 
 use super::{Page, Tone};
 use crate::config::Severity;
-use crate::interview::counted;
 use crate::review::check::{Finding, Place, Report};
+use crate::text::counted;
 use crate::workspace::Project;
 
 pub fn text<'p>(page: &'p mut Page, report: &Report) -> &'p Page {

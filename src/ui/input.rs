@@ -16,10 +16,16 @@ pub struct Lines<'a> {
 }
 
 impl Ui {
-    pub fn lines(&self) -> Lines<'_> {
-        let settings = rustyline::Config::builder().auto_add_history(true).build();
+    /// With `stdin_spent`, stdin held a request or a plan, and replies come from the terminal.
+    pub fn lines(&self, stdin_spent: bool) -> Lines<'_> {
+        let source = match stdin_spent {
+            true => rustyline::Behavior::PreferTerm,
+            false => rustyline::Behavior::Stdio,
+        };
+        let settings = rustyline::Config::builder().auto_add_history(true);
+        let settings = settings.behavior(source).build();
         // The editor draws on stdout, and its escape codes do not belong in `spec interview | tee log`.
-        let editor = (io::stdin().is_terminal() && io::stdout().is_terminal())
+        let editor = ((stdin_spent || io::stdin().is_terminal()) && io::stdout().is_terminal())
             .then(|| rustyline::DefaultEditor::with_config(settings).ok())
             .flatten();
         Lines { ui: self, editor }

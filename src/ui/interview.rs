@@ -7,7 +7,9 @@ use crate::document::{Phase, Stage};
 use crate::error::{Error, Result};
 use crate::git::CommitOutcome;
 use crate::interview::{Choice, Note, Prompt, Purpose, Tally};
+use crate::plan::Item;
 use crate::runner::{Commit, Outcome};
+use crate::sources::Line;
 use crate::workspace::{Spec, SpecFile};
 
 const REPLIES: &str = "Answer with a letter or your own words, or: ? · not sure · look into X · skip · back · done · stop";
@@ -120,16 +122,21 @@ impl Ui {
         Ok(())
     }
 
-    /// `phase` heads the prompt, with the progress of each category.
-    pub fn prompt(&self, prompt: &Prompt, phase: Option<Phase>, tallies: &[Tally]) -> Result<()> {
+    /// `phase` heads the prompt, with the progress of each category. The lines of the recap that
+    /// were `seen` under the same number are left out.
+    pub fn prompt(
+        &self,
+        prompt: &Prompt,
+        seen: &[String],
+        phase: Option<Phase>,
+        tallies: &[Tally],
+    ) -> Result<()> {
         let mut page = self.page();
-        if let Some(phase) = phase.filter(|_| {
-            !prompt.takes_plain_line()
-                && matches!(
-                    prompt.purpose,
-                    Purpose::Topic | Purpose::Approach | Purpose::Recap
-                )
-        }) {
+        let is_headed = matches!(
+            prompt.purpose,
+            Purpose::Topic { .. } | Purpose::Unsure { .. } | Purpose::Approach | Purpose::Recap(_)
+        );
+        if let Some(phase) = phase.filter(|_| is_headed && !prompt.typing && seen.is_empty()) {
             page.end()
                 .put(Tone::Accent, phase.to_string().to_uppercase());
             if phase == Phase::Understand && !tallies.is_empty() {
@@ -140,10 +147,13 @@ impl Ui {
                 page.put(Tone::Faint, format!(" · {} answered", counts.join(" · ")));
             }
         }
-        if !prompt.takes_plain_line() {
+        if !prompt.takes_plain_line()
+            || (!prompt.typing && !prompt.purpose.is_detail() && !prompt.purpose.is_place())
+        {
             page.end();
         }
-        for (at, item) in prompt.items.iter().enumerate().filter(|_| !prompt.typing) {
+        let is_news = |(at, line): &(usize, &String)| !prompt.typing && seen.get(*at) != Some(line);
+        for (at, item) in prompt.lines.iter().enumerate().filter(is_news) {
             page.put(Tone::Faint, format!("{:3}. ", at + 1))
                 .hang()
                 .marked(Tone::Plain, item)
@@ -155,12 +165,18 @@ impl Ui {
         page.marked(Tone::Strong, question)
             .marked(Tone::Plain, reason)
             .end();
+        for (at, item) in prompt.items.iter().enumerate().filter(|_| !prompt.typing) {
+            page.put(Tone::Strong, format!("{:4}. ", at + 1))
+                .hang()
+                .marked(Tone::Plain, &item_line(item))
+                .end();
+        }
         for (at, (key, choice)) in prompt.options().iter().enumerate() {
             page.put(Tone::Strong, format!("  {key}) ")).hang();
             if at == 0 && prompt.recommends {
                 page.put(Tone::Good, "[Recommended] ");
             }
-            let (name, description) = if prompt.purpose == Purpose::Approach {
+            let (name, description) = if prompt.purpose.is_approach() {
                 choice.parts()
             } else {
                 (choice.label.as_str(), "")
@@ -168,6 +184,7 @@ impl Ui {
             page.marked(Tone::Plain, name).end();
             for (label, text) in [
                 ("", description),
+                ("", &choice.tradeoff),
                 ("Gain: ", &choice.gain),
                 ("Cost: ", &choice.cost),
             ]
@@ -179,6 +196,30 @@ impl Ui {
                     .marked(Tone::Plain, text)
                     .end();
             }
+        }
+        self.print(&page)
+    }
+
+    pub fn explanation(&self, lines: &[Line], as_json: bool) -> Result<()> {
+        if as_json {
+            return self.json(&json!({ "topics": lines }));
+        }
+        let mut page = self.page();
+        for (heading, listed) in [("Offered", true), ("Not offered", false)] {
+            let mut group = lines.iter().filter(|it| it.listed == listed).peekable();
+            if group.peek().is_some() {
+                page.put(Tone::Accent, heading).end();
+            }
+            for line in group {
+                page.put(Tone::Plain, "  ")
+                    .hang()
+                    .marked(Tone::Strong, &line.line);
+                page.put(Tone::Faint, format!(" [{}]", line.id));
+                page.put(Tone::Plain, format!(": {}", line.why)).end();
+            }
+        }
+        if lines.is_empty() {
+            page.line("The catalog has no topic for this stage.");
         }
         self.print(&page)
     }
@@ -220,9 +261,18 @@ impl Ui {
             "notes": outcome.notes.iter().flat_map(Note::lines).collect::<Vec<_>>(),
             "progress": {"answered": sum(|tally| tally.answered), "total": sum(|tally| tally.total)},
             "commit": outcome.commit.as_ref().and_then(commit_json),
+            "suggestions": outcome.suggestions.iter().map(|it| json!({"topic": it.topic, "text": it.line})).collect::<Vec<_>>(),
             "prompt": outcome.prompt.as_ref().map(prompt_json),
         }))
     }
+}
+
+fn item_line(item: &Item) -> String {
+    let cited: Vec<_> = item.evidence.iter().map(|at| format!("`{at}`")).collect();
+    let mark = if item.suggested { " (marked)" } else { "" };
+    format!("{}{mark}  {}", item.label, cited.join(", "))
+        .trim_end()
+        .to_owned()
 }
 
 fn commit_json(commit: &Commit) -> Option<Value> {
@@ -239,8 +289,13 @@ fn commit_json(commit: &Commit) -> Option<Value> {
 
 /// The text and the labels hold all that a terminal would show, so that a driver need show no more.
 fn prompt_json(prompt: &Prompt) -> Value {
-    let items = prompt
-        .items
+    let shown = prompt.items.iter().zip(1..).filter(|_| !prompt.typing);
+    let listed = shown
+        .clone()
+        .map(|(item, number)| format!("\n{number}. {}", item_line(item)));
+    let item = |(item, number): (&Item, usize)| json!({"number": number, "label": item.label, "suggested": item.suggested, "evidence": item.evidence});
+    let lines = prompt
+        .lines
         .iter()
         .enumerate()
         .filter(|_| !prompt.typing)
@@ -257,14 +312,16 @@ fn prompt_json(prompt: &Prompt) -> Value {
     };
     let option = |(at, (key, choice)): (usize, &(char, Choice))| {
         let recommended = at == 0 && prompt.recommends;
-        json!({"key": key, "label": label(choice), "recommended": recommended})
+        let tradeoff = Some(&choice.tradeoff).filter(|text| !text.is_empty());
+        json!({"key": key, "label": label(choice), "recommended": recommended, "tradeoff": tradeoff})
     };
     json!({
         "id": prompt.id,
         "token": prompt.token(),
         "kind": prompt.kind(),
         "topic": prompt.topic,
-        "text": items.chain([prompt.wording()]).collect::<String>(),
+        "text": lines.chain([prompt.wording()]).chain(listed).collect::<String>(),
+        "items": shown.map(item).collect::<Vec<_>>(),
         "options": prompt.options().iter().enumerate().map(option).collect::<Vec<_>>(),
         "evidence": prompt.evidence(),
     })

@@ -9,7 +9,8 @@ use crate::document::{
     Approach, Decision, Entry, FactLine, Marker, Origin, Stage, StageRecord, Status,
 };
 use crate::error::Result;
-use crate::interview::{Brief, Strength};
+use crate::interview::Strength;
+use crate::text::Brief;
 use crate::workspace::SpecFile;
 
 const MIN_GOAL_WIDTH: usize = 30;

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::{Page, Tone};
 use crate::document::Status;
-use crate::interview::counted;
 use crate::review::built::{Built, Tie};
 use crate::review::diff::Kind;
 use crate::review::provenance::{Provenance, State};
 use crate::review::why::{Bearing, Statement, Why};
+use crate::text::counted;
 
 /// Every spec cites a file such as the manifest, so only the nearest are shown.
 const BRIEF_SPECS: usize = 3;

@@ -2,13 +2,14 @@
 //! the next input comes from, and in whether steps are shown one by one or summed up at the end.
 
 use super::{Args, Exit};
-use crate::catalog::Intent;
 use crate::config::CommitPolicy;
 use crate::document::{Phase, Stage};
 use crate::error::Result;
 use crate::git::{CommitOutcome, Repo};
-use crate::interview::{Input, Note, Phrasebook, Prompt, Purpose, ReadAs, Reply, counted};
+use crate::interview::{Input, Note, Phrasebook, Prompt, ReadAs, Reply};
+use crate::language::Intent;
 use crate::runner::{Outcome, Session, Settings};
+use crate::text::counted;
 use crate::ui::{Lines, Position, Ui};
 use crate::workspace::{Spec, SpecFile};
 
@@ -35,6 +36,8 @@ pub struct Driver<'a> {
     source: Source<'a>,
     /// Every step so far in one: all notes, and the latest of the rest.
     total: Outcome,
+    /// The lines of the recap as it was last shown.
+    recapped: Vec<String>,
 }
 
 impl<'a> Driver<'a> {
@@ -46,13 +49,14 @@ impl<'a> Driver<'a> {
             | Args {
                 record: Some(_), ..
             } => Source::Once(reply),
-            _ => Source::Lines(Box::new(ui.lines())),
+            _ => Source::Lines(Box::new(ui.lines(args.reads_stdin()))),
         };
         Self {
             ui,
             args,
             source,
             total: Outcome::default(),
+            recapped: Vec::new(),
         }
     }
 
@@ -157,6 +161,9 @@ impl<'a> Driver<'a> {
             .progress
             .stage(session.stage)
             .is_some_and(|record| record.is_confirmed() && record.waiting.is_some());
+        if self.has_reply() && matches!(first, Input::Plan(_)) {
+            self.take_replies(session)?;
+        }
         if !self.has_reply() || !(opens || revising) {
             self.begin(session, first, saving)?;
         }
@@ -186,8 +193,10 @@ impl<'a> Driver<'a> {
     fn begin(&mut self, session: &mut Session, first: Input, saving: &str) -> Result<()> {
         let mut outcome = session.take(first, None)?;
         if matches!(first, Input::Open) && session.phase() == Phase::Understand {
-            let discovered = session.look(|canvas| canvas.discovered())?;
-            outcome.notes.splice(..0, discovered);
+            let lines = session.look(|canvas| canvas.discovered())?;
+            outcome
+                .notes
+                .splice(..0, (!lines.is_empty()).then_some(Note::Discovered(lines)));
         }
         if !self.args.json && self.args.record.is_none() {
             let read = match session.files_read() {
@@ -202,8 +211,13 @@ impl<'a> Driver<'a> {
 
     fn take_replies(&mut self, session: &mut Session) -> Result<()> {
         while self.total.prompt.is_some() || self.has_reply() {
-            if self.total.prompt.as_ref().is_some_and(Prompt::awaits_model) {
-                let outcome = session.take(Input::Open, None)?;
+            if self
+                .total
+                .prompt
+                .as_ref()
+                .is_some_and(|it| it.purpose.is_planner())
+            {
+                let outcome = session.consult_model()?;
                 self.report(outcome, Some(session.phase()))?;
                 continue;
             }
@@ -234,7 +248,6 @@ impl<'a> Driver<'a> {
     fn report(&mut self, step: Outcome, phase: Option<Phase>) -> Result<()> {
         let before = std::mem::take(&mut self.total);
         let known = before.notes.len();
-        let listed = before.prompt.map(|prompt| prompt.items);
         // The same reason for putting a commit off is given once.
         let told = before.commit.as_ref().map(|commit| &commit.outcome);
         let news = step.commit.clone().filter(|commit| {
@@ -254,19 +267,17 @@ impl<'a> Driver<'a> {
         let is_shown = |prompt: &Prompt| {
             // With --yes, every line of the recap has just been shown.
             self.args.record.is_none()
-                && !prompt.awaits_model()
-                && !(self.args.yes && prompt.purpose == Purpose::Recap)
+                && !prompt.purpose.is_planner()
+                && !(self.args.yes && prompt.purpose.is_recap())
         };
-        let Some(mut prompt) = self.total.prompt.clone().filter(is_shown) else {
+        let Some(prompt) = self.total.prompt.as_ref().filter(|it| is_shown(it)) else {
             return Ok(());
         };
-        // A recap that has not changed would only push the last message off the screen.
-        let is_repeat = !prompt.items.is_empty() && listed.as_ref() == Some(&prompt.items);
-        if is_repeat {
-            prompt.items.clear();
-        }
-        self.ui
-            .prompt(&prompt, phase.filter(|_| !is_repeat), &self.total.tallies)
+        let seen = match prompt.purpose.is_recap() && !prompt.typing {
+            true => std::mem::replace(&mut self.recapped, prompt.lines.clone()),
+            false => Vec::new(),
+        };
+        self.ui.prompt(prompt, &seen, phase, &self.total.tallies)
     }
 
     fn command(&self, session: &Session) -> String {

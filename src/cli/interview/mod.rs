@@ -1,12 +1,15 @@
 mod driver;
+mod given;
 mod model;
 mod opening;
+
+use std::path::PathBuf;
 
 use super::{Context, Exit};
 use crate::config::CommitPolicy;
 use crate::document::{Marker, Stage, split_label};
 use crate::error::{Error, Result, nearest};
-use crate::interview::{Input, find_decision};
+use crate::interview::{Input, Key};
 use crate::runner::{self, Books, Session, Settings};
 use crate::workspace::{SpecFile, is_path};
 use driver::Driver;
@@ -33,6 +36,21 @@ pub struct Args {
     /// What you want to change, in a sentence
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     goal: Option<String>,
+
+    /// Read the goal as a whole request, such as an issue's text. - reads stdin
+    #[arg(long, value_name = "FILE", conflicts_with = "goal")]
+    goal_file: Option<PathBuf>,
+
+    /// Give the stage a plan in JSON: its places, facts, questions and approaches. - reads stdin
+    ///
+    /// Every path and quote is checked against the code first. With --reply, the reply is applied
+    /// before the plan.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["revise", "record"])]
+    plan: Option<PathBuf>,
+
+    /// Say why each topic is or is not on the agenda, and change nothing
+    #[arg(long, conflicts_with_all = ["revise", "record", "plan", "reply", "yes"])]
+    explain: bool,
 
     /// Run this stage, whichever is next
     #[arg(long, value_parser = stage_parser())]
@@ -93,6 +111,7 @@ fn stage_parser() -> impl clap::builder::TypedValueParser<Value = Stage> {
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
+    let (given, draft) = (args.given_goal(context)?, args.draft(context)?);
     let model = model::choose(context, args, &project)?;
     let repo = project.repo();
     let books = Books::load(&project)?;
@@ -109,7 +128,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         phrasebook: &books.phrasebook,
         args,
     };
-    let Some((file, goal)) = opening.find(&mut driver)? else {
+    let Some((file, goal)) = opening.find(&mut driver, given.as_deref())? else {
         return Ok(driver.exit());
     };
     runner::require_active(&file)?;
@@ -160,7 +179,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         } else {
             project.config.git.commit
         },
-        dry_run: args.dry_run,
+        dry_run: args.dry_run || args.explain,
         goal,
         may_move: !project.root.join(&file.spec.folder).exists()
             && !project.has(&file.spec)
@@ -177,19 +196,27 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         settings,
         &busy,
     );
-    if let Some(model) = model {
+    if args.explain {
+        let lines = session.look(|canvas| canvas.explanation())?;
+        context.ui.explanation(&lines, args.json)?;
+        return Ok(Exit::Done);
+    }
+    let plan = draft.map(|draft| session.check(&draft)).transpose()?;
+    // Whoever gives a plan leads the stage.
+    if let Some(model) = model.filter(|_| plan.is_none()) {
         saving.push_str(&model::notice(&model, stage));
         session.consult(model);
     }
+    let first = plan.as_ref().map_or(first, Input::Plan);
     driver.run(&mut session, first, is_over, &saving)
 }
 
-fn decision_named(file: &SpecFile, stage: Option<Stage>, name: &str) -> Result<(Stage, String)> {
+fn decision_named(file: &SpecFile, stage: Option<Stage>, name: &str) -> Result<(Stage, Key)> {
     let mut progress = file.progress.clone();
     progress
         .stages
         .retain(|record| stage.is_none_or(|stage| record.stage == stage));
-    find_decision(&progress, name).ok_or_else(|| {
+    Key::find(&progress, name).ok_or_else(|| {
         let topics = progress
             .stages
             .iter()

@@ -11,6 +11,7 @@ use crate::document::Status;
 use crate::error::{Error, Result, nearest};
 use crate::git::Repo;
 use crate::interview::{Choice, Phrasebook, Prompt, Purpose, Reply};
+use crate::language::Request;
 use crate::runner::{stale_token, storable};
 use crate::workspace::{Project, Spec, SpecFile};
 
@@ -36,10 +37,10 @@ type Found = Option<(SpecFile, Option<String>)>;
 /// What a reply led to, or the help to show before asking again.
 type Answered = ControlFlow<Found, String>;
 
+/// A request is known by its title.
 fn same_goal(one: &str, other: &str) -> bool {
-    one.to_lowercase()
-        .split_whitespace()
-        .eq(other.to_lowercase().split_whitespace())
+    let [one, other] = [one, other].map(|goal| Request::read(goal).title.to_lowercase());
+    one.split_whitespace().eq(other.split_whitespace())
 }
 
 fn has_words(text: &str) -> bool {
@@ -49,7 +50,7 @@ fn has_words(text: &str) -> bool {
 fn given_goal(goal: &str) -> Result<String> {
     let fault = match goal.trim() {
         "" => "is empty",
-        goal if !has_words(goal) => "has no words",
+        goal if !has_words(&Request::read(goal).title) => "has no words",
         goal => return storable("goal", goal),
     };
     Err(Error::new(format!("the goal {fault}"))
@@ -74,8 +75,8 @@ fn names<'f>(files: &[&'f SpecFile]) -> Vec<&'f str> {
 
 impl Opening<'_> {
     /// None if the user stopped, or if a question has been printed as JSON.
-    pub fn find(&self, driver: &mut Driver) -> Result<Found> {
-        let goal = self.args.goal.as_deref().map(given_goal).transpose()?;
+    pub fn find(&self, driver: &mut Driver, given: Option<&str>) -> Result<Found> {
+        let goal = given.map(given_goal).transpose()?;
         let changes_one =
             self.args.revise.is_some() || (self.args.record.is_some() && goal.is_none());
         let spec = match (&self.args.name, &goal) {
@@ -117,7 +118,7 @@ impl Opening<'_> {
 
     /// The spec with this goal, or a new one under a name that is free.
     fn named_after(&self, goal: &str) -> Result<Spec> {
-        let name = self.catalog.lexicon.name(goal);
+        let name = self.catalog.lexicon.name(&Request::read(goal).title);
         let mut spec = self.project.spec(&name)?;
         for number in 2.. {
             if self

@@ -62,7 +62,7 @@ impl Controls {
 
 impl Replies {
     /// The reply as an instruction to the tool, if that is all that it is.
-    pub(super) fn instruction(&self, typed: &str) -> Option<Reply> {
+    pub(in crate::interview) fn instruction(&self, typed: &str) -> Option<Reply> {
         if typed.split_whitespace().nth(MAX_WORDS).is_some() {
             return None;
         }

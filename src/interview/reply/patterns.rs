@@ -46,7 +46,7 @@ impl Patterns {
         Some(named.map_or("", |group| group.as_str()))
     }
 
-    pub(super) fn matches(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         self.regex().is_some_and(|regex| regex.is_match(text))
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::clause::{BREAK, plain};
 use super::spelling::is_slip;
 use super::{Patterns, ReadAs, Replies, Reply};
-use crate::interview::{Prompt, Purpose};
+use crate::interview::Prompt;
 
 /// A label may hold breaks of its own, so this many are tried as the end of the pick.
 const MAX_CUTS: usize = 3;
@@ -146,7 +146,7 @@ impl Replies {
         };
         let by_number = |name: &str| {
             // The recap's numbers are its items'.
-            let named = number(name).filter(|_| prompt.purpose != Purpose::Recap)?;
+            let named = number(name).filter(|_| !prompt.purpose.is_recap())?;
             let has_value = |label: &String| label.split(' ').find_map(number) == Some(named);
             labels.iter().position(has_value).or(named.checked_sub(1))
         };
@@ -160,7 +160,7 @@ impl Replies {
                     .len()
                     .checked_sub(1)
                     .filter(|_| name == self.pick.last))
-                .filter(|_| prompt.purpose != Purpose::Recap)
+                .filter(|_| !prompt.purpose.is_recap())
         };
         let by_likeness = |name: &str| {
             let mut choices = labels.iter().take(prompt.choices().len());
@@ -225,7 +225,7 @@ impl Replies {
     }
 
     /// "Nothing", and the like.
-    pub(super) fn is_none(&self, typed: &str) -> bool {
+    pub(in crate::interview) fn is_none(&self, typed: &str) -> bool {
         self.is(&self.pick.none, &plain(typed))
     }
 

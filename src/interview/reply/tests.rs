@@ -10,8 +10,13 @@ static REPLIES: LazyLock<Replies> =
     LazyLock::new(|| Phrasebook::load(&Templates::default()).unwrap().replies);
 
 fn prompt(labels: &[&str]) -> Prompt {
-    Prompt::new(Purpose::Topic, "a.b", "Topic", "Which?")
-        .offering(labels.iter().map(|label| Choice::new("id", *label)), true)
+    Prompt::new(
+        Purpose::Topic { researched: false },
+        "a.b",
+        "Topic",
+        "Which?",
+    )
+    .offering(labels.iter().map(|label| Choice::new("id", *label)), true)
 }
 
 fn line(purpose: Purpose) -> Prompt {
@@ -224,7 +229,7 @@ fn a_word_to_the_tool_is_no_goal_and_no_detail() {
     assert_answers(&goal, &["Investigate the slow login", "Skip empty rows"]);
     assert_answers(&detail, &["2"]);
     assert_reads(
-        &line(Purpose::Recap),
+        &line(Purpose::Recap(Vec::new())),
         &[("nothing", Reply::Back), ("3", Reply::Text("3".into()))],
     );
 }
@@ -271,13 +276,13 @@ fn a_recap_item_can_be_given_its_new_answer_in_one_line() {
 fn any_prompt() -> impl Strategy<Value = Prompt> {
     use Purpose::*;
     let purposes = vec![
-        Topic,
+        Topic { researched: false },
         Detail,
-        FollowUp,
-        Interpretation,
+        Check,
+        Agenda,
+        Interpretation(Vec::new()),
         Approach,
-        Recap,
-        Correction,
+        Recap(Vec::new()),
         Place,
     ];
     let labels = prop::collection::vec("Yes|No, never|3 tries|A -- b|\\PC{0,6}", 0..4);

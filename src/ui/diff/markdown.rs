@@ -2,8 +2,8 @@
 
 use super::markup::Line;
 use super::{ATTENTION, Entry, concerns, others, page, summary, written_note};
-use crate::interview::counted;
 use crate::review::diff::{Diff, Kind, Mark};
+use crate::text::counted;
 
 /// GitHub takes 65,536 characters. The rest is for the title, the closing note and a marker that
 /// a workflow may add.

@@ -8,8 +8,8 @@ mod text;
 
 use std::collections::HashSet;
 
-use crate::interview::counted;
 use crate::review::diff::{Change, Diff, Kind, Mark, SpecDiff, Verb, changed_words};
+use crate::text::counted;
 pub use html::html;
 pub use markdown::markdown;
 pub use text::text;

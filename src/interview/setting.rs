@@ -1,0 +1,48 @@
+//! What a step is given beside the file.
+
+use super::doubt::Remarks;
+use super::follow_up::Probes;
+use super::guards::GuardPhrases;
+use super::reply::Replies;
+use crate::error::Result;
+use crate::sources::Context;
+use crate::templates::Templates;
+
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub cx: Context<'a>,
+    pub phrasebook: &'a Phrasebook,
+    /// The folders that a new spec may still be moved to, its present one first.
+    pub folders: &'a [String],
+    /// Someone stands by to plan the stage, and to plan again after an answer that surprises.
+    pub has_planner: bool,
+    /// How replies reach the interview, where that is not a terminal or a script.
+    pub via: Option<Via>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Via {
+    /// The user filled in a form that the agent could not.
+    Form,
+    Agent,
+}
+
+/// The word lists by which replies are read.
+pub struct Phrasebook {
+    pub replies: Replies,
+    pub(super) probes: Probes,
+    pub(super) guards: GuardPhrases,
+    pub(super) remarks: Remarks,
+}
+
+impl Phrasebook {
+    pub fn load(templates: &Templates) -> Result<Self> {
+        Ok(Self {
+            replies: templates.file("words/replies.toml")?.parse()?,
+            probes: templates.file("words/unclear.toml")?.parse()?,
+            guards: templates.file("words/guards.toml")?.parse()?,
+            remarks: templates.file("words/remarks.toml")?.parse()?,
+        })
+    }
+}
