@@ -143,7 +143,7 @@ def beside_openspec(spec: str, scratch: Path, clone: str | None, program: str | 
     folder, commands = scratch / "OpenSpec", [[program, "validate", "--all"], [spec, "check"]]
     print(f"On Fission-AI/OpenSpec, with openspec {version} (at least 20x)")
     compare("openspec validate --all / spec check", *race(folder, commands, 10))
-    compare("the first run at a commit, with no cache", *race(folder, commands, 5, lambda: forget(folder)))
+    compare("the first run at a commit, with no cache", *race(folder, commands, 10, lambda: forget(folder)))
 
 
 def hook(spec: str, scratch: Path) -> None:
@@ -161,7 +161,7 @@ def hook(spec: str, scratch: Path) -> None:
     git(folder, "commit", "-qm", "Earlier work")
     stage(2)
     compare("on a branch with a commit", *race(folder, commands, 100))
-    compare("the first commit in a clone, with no cache", *race(folder, commands, 5, lambda: forget(folder)))
+    compare("with no cache (at most 8x)", *race(folder, commands, 30, lambda: forget(folder)))
 
 
 def scale(spec: str, scratch: Path) -> None:

@@ -42,6 +42,8 @@ pub fn paths<'s>(spec: &'s Spec, words: &Words) -> Vec<Cited<'s>> {
         let is_ours = document.basis().is_some();
         for (block, item) in document.prose() {
             let found = match item.kind {
+                // A cited path has a slash, or stands in backticks.
+                _ if memchr::memchr2(b'/', b'`', block.text.as_bytes()).is_none() => continue,
                 Kind::Fact => of_fact(document, block),
                 // A guard names patterns.
                 Kind::Guard => continue,

@@ -1,7 +1,8 @@
 //! `delta-mismatch`: where an OpenSpec change does not fit the spec that it changes.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
 
 use super::{Context, Finding, Notes, Place, Rule};
 use crate::error::{Result, nearest};
@@ -10,13 +11,38 @@ use crate::review::read::{Document, Spec};
 use crate::review::vocabulary::Vocabulary;
 use crate::workspace::home::Format;
 
-pub fn check(context: &Context, spec: &Spec, notes: &mut Notes) -> Result<()> {
+/// The specs that deltas change, by file. Many deltas change the same one, and it is checked itself
+/// after them, so it is kept until then.
+#[derive(Default)]
+pub struct Bases(Mutex<HashMap<String, Arc<Document>>>);
+
+impl Bases {
+    fn get(&self, file: &str, read: impl FnOnce() -> Option<Document>) -> Option<Arc<Document>> {
+        if let Some(known) = self.0.lock().ok()?.get(file) {
+            return Some(Arc::clone(known));
+        }
+        let document = Arc::new(read()?);
+        self.0
+            .lock()
+            .ok()?
+            .insert(file.to_owned(), Arc::clone(&document));
+        Some(document)
+    }
+
+    pub fn take(&self, file: &str) -> Option<Document> {
+        Arc::into_inner(self.0.lock().ok()?.remove(file)?)
+    }
+}
+
+pub fn check(context: &Context, spec: &Spec, bases: &Bases, notes: &mut Notes) -> Result<()> {
     let vocabulary = context.vocabulary()?;
     for document in spec.sound().filter(|_| context.wants(Rule::DeltaMismatch)) {
         let Some((_, file)) = spec.home.changed_by(&document.path) else {
             continue;
         };
-        let base = delta::base(&context.version, &spec.home, &document.path, vocabulary);
+        let base = bases.get(&file, || {
+            delta::base(&context.version, &spec.home, &document.path, vocabulary)
+        });
         // A spec that cannot be read is reported by its own check.
         if base.is_none() && context.version.has(&file)? {
             continue;
@@ -26,7 +52,7 @@ pub fn check(context: &Context, spec: &Spec, notes: &mut Notes) -> Result<()> {
             vocabulary,
             spec,
             delta: document,
-            base: base.as_ref(),
+            base: base.as_deref(),
             file: &file,
             planned: OnceCell::new(),
         };

@@ -123,8 +123,9 @@ fn run(
         .warnings
         .extend(work.iter().filter_map(|work| work.warning.clone()));
     let selected = Vec::from_iter(scope::select(&context, request, &mut report.findings)?);
+    let bases = deltas::Bases::default();
     let outcomes = parallel::map(&selected, |(home, interest)| {
-        examine(&context, home, *interest)
+        examine(&context, home, *interest, &bases)
     });
     let (mut drift, mut guards) = (drift::Suspects::default(), Vec::new());
     for ((home, interest), outcome) in selected.iter().zip(outcomes) {
@@ -171,8 +172,15 @@ struct Outcome {
     drift: Option<drift::Suspects>,
 }
 
-fn examine(context: &Context, home: &Home, interest: scope::Interest) -> Result<Outcome> {
-    let mut spec = Spec::read(&context.version, home, context.vocabulary()?);
+fn examine(
+    context: &Context,
+    home: &Home,
+    interest: scope::Interest,
+    bases: &deltas::Bases,
+) -> Result<Outcome> {
+    let mut spec = Spec::read_reusing(&context.version, home, context.vocabulary()?, |path| {
+        bases.take(path)
+    });
     let mut outcome = Outcome::default();
     let is_suspect_only = !(interest.whole || interest.binds || interest.named);
     if let Some(work) = context.work.filter(|_| is_suspect_only)
@@ -192,7 +200,7 @@ fn examine(context: &Context, home: &Home, interest: scope::Interest) -> Result<
         lint(&spec, context.vocabulary()?, &mut notes);
     }
     if interest.whole && spec.is_active() {
-        deltas::check(context, &spec, &mut notes)?;
+        deltas::check(context, &spec, bases, &mut notes)?;
     }
     if spec.is_active() {
         outcome.drift = Some(drift::Suspects::of(context, &spec, interest.whole)?);

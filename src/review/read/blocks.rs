@@ -207,7 +207,11 @@ fn append_words(text: &mut String, line: &str) {
         }
         text.push_str(words);
     };
-    if line.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !line.contains("  ") {
+    // With no early exit, the test runs on many bytes at once.
+    let is_odd = line
+        .bytes()
+        .fold(false, |odd, byte| odd | !matches!(byte, b' '..=b'~'));
+    if !is_odd && !line.contains("  ") {
         append(line.trim_ascii());
     } else {
         line.split_whitespace().for_each(append);

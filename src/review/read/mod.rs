@@ -12,7 +12,7 @@ mod silence;
 mod tasks;
 mod unread;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::home::{Home, Role};
 use super::item::{Item, Kind};
@@ -42,7 +42,7 @@ pub struct Document {
     pub unread: Vec<Unread>,
     pub questions: Vec<Question>,
     pub silences: Silences,
-    line_ends: OnceCell<Vec<usize>>,
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl Document {
@@ -111,7 +111,7 @@ impl Document {
             conflicts,
             repeats,
             unread,
-            line_ends: OnceCell::new(),
+            line_ends: OnceLock::new(),
         })
     }
 
@@ -197,6 +197,16 @@ pub struct Spec {
 impl Spec {
     /// Has no files if the folder holds no spec in this version.
     pub fn read(version: &Version, home: &Home, vocabulary: &Vocabulary) -> Self {
+        Self::read_reusing(version, home, vocabulary, |_| None)
+    }
+
+    /// Like [`Self::read`], where `known` may have a file's document already.
+    pub fn read_reusing(
+        version: &Version,
+        home: &Home,
+        vocabulary: &Vocabulary,
+        known: impl Fn(&str) -> Option<Document>,
+    ) -> Self {
         let mut spec = Self {
             home: home.clone(),
             documents: Vec::new(),
@@ -205,7 +215,10 @@ impl Spec {
         match version.files_of(home) {
             Ok(files) => {
                 for path in files.into_iter().filter(|path| home.role(path).is_some()) {
-                    spec.add(version, path, vocabulary);
+                    match known(&path) {
+                        Some(document) => spec.documents.push(document),
+                        None => spec.add(version, path, vocabulary),
+                    }
                 }
             }
             Err(failure) => spec.failures.push((home.folder.clone(), failure)),
