@@ -23,6 +23,7 @@ mod sources;
 mod templates;
 mod text;
 mod ui;
+mod verify;
 mod workspace;
 
 pub use cli::run;

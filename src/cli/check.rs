@@ -9,7 +9,7 @@ use crate::ui;
 ///
 /// Reads this tool's specs and those of smart-ralph, Spec Kit, OpenSpec and Kiro. Exits with 1 if
 /// there are errors. With --staged or --base, only the specs that the change bears on are checked,
-/// and the change is held to the guards of the spec that its branch adds or is named after.
+/// and the change is held to the guards of the spec that it implements.
 ///
 /// Severities are set under [check] in .specrc.toml. The comment `<!-- spec-ignore RULE -->`
 /// silences one finding.
@@ -64,10 +64,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         spec: args.spec,
         staged: args.staged,
         base: args.base,
-        // GitHub Actions and GitLab CI check a pull request out without its branch.
-        branch: ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"]
-            .into_iter()
-            .find_map(|name| std::env::var(name).ok().filter(|branch| !branch.is_empty())),
+        branch: branch_in_ci(),
         fix: args.fix,
     };
     let out = context.ui;
@@ -83,4 +80,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return Ok(Exit::Findings);
     }
     printed.map(|()| Exit::Done)
+}
+
+/// GitHub Actions and GitLab CI check a pull request out without its branch.
+pub fn branch_in_ci() -> Option<String> {
+    ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok().filter(|branch| !branch.is_empty()))
 }

@@ -15,6 +15,7 @@ mod list;
 #[cfg(test)]
 mod reference;
 mod show;
+mod verify;
 mod why;
 
 use std::path::PathBuf;
@@ -52,6 +53,7 @@ enum Command {
     Show(show::Args),
     Close(close::Args),
     Check(check::Args),
+    Verify(verify::Args),
     Diff(diff::Args),
     Why(why::Args),
     Hook(hook::Args),
@@ -108,6 +110,7 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
         Command::Show(args) => show::run(&context, &args),
         Command::Close(args) => close::run(&context, &args),
         Command::Check(args) => check::run(&context, args),
+        Command::Verify(args) => verify::run(&context, args),
         Command::Diff(args) => diff::run(&context, &args),
         Command::Why(args) => why::run(&context, &args),
         Command::Hook(args) => hook::run(&context, &args),

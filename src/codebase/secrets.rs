@@ -69,7 +69,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 }
 
 /// A file's text with each secret masked, and every line where it was.
-pub(super) fn redact_file(text: &str) -> String {
+pub fn redact_file(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     let mut block = Block::None;
     for line in text.split_inclusive('\n') {

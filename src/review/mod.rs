@@ -16,4 +16,11 @@ mod vocabulary;
 pub mod why;
 
 use crate::workspace::{home, version};
+pub use delta::Part;
 pub use glob::PathSet;
+pub use home::{Home, Role};
+pub use id::{Id, Label};
+pub use item::{Item, Kind};
+pub use read::{Document, Spec};
+pub use version::Version;
+pub use vocabulary::Vocabulary;

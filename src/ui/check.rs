@@ -39,46 +39,60 @@ fn quote(page: &mut Page, place: &Place) {
     }
 }
 
-/// Workflow commands, which name files from the top of the repository.
-pub fn github(report: &Report, project: &Project) -> String {
-    let below = project
-        .git_root
-        .as_ref()
-        .and_then(|top| project.root.strip_prefix(top).ok());
-    let prefix: String = below
-        .into_iter()
-        .flatten()
-        .map(|part| format!("{}/", part.display()))
-        .collect();
-    let data = |text: &str| {
+/// GitHub's workflow commands, which name files from the top of the repository.
+pub(super) struct Annotations {
+    prefix: String,
+    out: String,
+}
+
+impl Annotations {
+    pub fn new(project: &Project) -> Self {
+        let top = project.git_root.as_ref();
+        let below = top.and_then(|top| project.root.strip_prefix(top).ok());
+        let parts = below.into_iter().flatten();
+        Self {
+            prefix: parts.map(|part| format!("{}/", part.display())).collect(),
+            out: String::new(),
+        }
+    }
+
+    pub fn add(&mut self, level: &str, (path, line): (&str, usize), title: &str, message: &str) {
+        let file = Self::data(&format!("{}{path}", self.prefix));
+        let file = file.replace(':', "%3A").replace(',', "%2C");
+        // Past ten of a level, GitHub shows only the message, so that names the place too.
+        let message = Self::data(&format!("{}{path}:{line}: {message}", self.prefix));
+        self.out += &format!("::{level} file={file},line={line},title={title}::{message}\n");
+    }
+
+    /// Ends with one plain line.
+    pub fn finish(self, summary: &str) -> String {
+        // The runner also takes this older form of a command, anywhere in a line.
+        self.out + &Self::data(summary).replace("##[", "## [") + "\n"
+    }
+
+    fn data(text: &str) -> String {
         text.replace('%', "%25")
             .replace('\r', "%0D")
             .replace('\n', "%0A")
-    };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let mut out = String::new();
+    }
+}
+
+pub fn github(report: &Report, project: &Project) -> String {
+    let mut out = Annotations::new(project);
     for finding in &report.findings {
-        let Place {
-            path,
-            line,
-            excerpt,
-        } = &finding.place;
-        let quoted = if excerpt.is_empty() {
-            String::new()
-        } else {
-            format!("> {excerpt}\n")
+        let place = &finding.place;
+        let quoted = match place.excerpt.as_str() {
+            "" => String::new(),
+            excerpt => format!("> {excerpt}\n"),
         };
-        // Past ten of a level, GitHub shows only the message, so that names the place too.
-        let message = format!("{prefix}{path}:{line}: {}", finding.message);
-        out += &format!(
-            "::{} file={},line={line},title={}::{}\n",
+        out.add(
             level(finding),
-            property(&format!("{prefix}{path}")),
-            finding.rule,
-            data(&format!("{message}\n{quoted}{}", finding.hint))
+            (&place.path, place.line),
+            &finding.rule.to_string(),
+            &format!("{}\n{quoted}{}", finding.message, finding.hint),
         );
     }
-    out + &data(&summary(report)) + "\n"
+    out.finish(&summary(report))
 }
 
 fn level(finding: &Finding) -> &'static str {

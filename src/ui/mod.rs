@@ -12,6 +12,7 @@ pub mod list;
 mod manual;
 mod page;
 mod specs;
+pub mod verify;
 pub mod why;
 
 use std::io::{self, IsTerminal, Write};

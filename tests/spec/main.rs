@@ -28,4 +28,5 @@ mod readme;
 mod robust;
 mod sandbox;
 mod setups;
+mod verify;
 mod why;

@@ -34,6 +34,13 @@ impl Line {
         self
     }
 
+    /// Code that may itself hold backticks.
+    pub fn code(&mut self, code: &str) -> &mut Self {
+        let code = code.replace(['\n', '\r'], " ");
+        self.0.push(NodeValue::Code(NodeCode::new(&code)));
+        self
+    }
+
     fn plain(&mut self, text: &str) {
         if !text.is_empty() {
             self.0.push(NodeValue::Text(text.to_owned().into()));

@@ -2,7 +2,7 @@
 
 mod html;
 mod markdown;
-mod markup;
+pub(super) mod markup;
 mod page;
 mod text;
 
