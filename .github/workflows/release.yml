@@ -26,6 +26,8 @@ jobs:
       - name: Check that the tag is the crate's version
         if: github.event_name == 'push'
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - name: Put the licences where maturin looks for them
+        run: cp LICENSE-* packaging/
       - uses: PyO3/maturin-action@v1
         with:
           working-directory: packaging

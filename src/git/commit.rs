@@ -80,6 +80,7 @@ impl Repo {
         let note = Note {
             ours: names,
             unstaged,
+            head: self.head().map(|head| head.0),
         };
         let (journal, names) = (Journal::begin(self, &note)?, &note.ours);
         let staged = (self.git(["ls-files", "--stage", "-z"]).paths(names)).fields()?;

@@ -31,6 +31,8 @@ pub(super) struct Note {
     pub ours: Vec<String>,
     /// The user's files with unstaged changes, which a hook may set aside while it runs.
     pub unstaged: Vec<String>,
+    /// The commit that HEAD was at.
+    pub head: Option<String>,
 }
 
 pub(super) struct Journal<'r> {
@@ -55,13 +57,16 @@ impl Repo {
         }
         let mut file = File::open(self.git_dir.join(NOTE)).ok()?;
         file.try_lock_shared().ok()?;
-        let mut gone = read(&mut file).ok()?.unstaged;
+        let note = read(&mut file).ok()?;
         file.unlock().ok()?;
-        let still = self.unstaged().ok()?;
-        gone.retain(|name| !still.contains(name));
+        let mut safe = self.unstaged().ok()?;
+        let committed = note.head.and_then(|then| self.diff(&[&then, "HEAD"]).ok());
+        safe.extend(committed.into_iter().flatten().map(|change| change.path));
+        let mut gone = note.unstaged;
+        gone.retain(|name| !safe.contains(name));
         Some(format!(
             "a commit of a spec was interrupted, and the unstaged changes that {} had then are no \
-             longer there. Unless you committed or dropped them, a hook set them aside: look in \
+             longer there. Unless you staged or dropped them, a hook set them aside: look in \
              `git stash list`, or for the newest patch in ~/.cache/pre-commit or \
              ~/.cache/prek/patches, which `git apply` restores",
             some_of(&gone)?

@@ -100,8 +100,26 @@ impl Project {
             .find(|spec| self.root.join(&spec.folder).is_dir())
         {
             Some(spec) => Ok(spec),
-            None => check_name(name)
-                .map(|()| Spec::in_folder(&format!("{}/{name}", self.config.specs_dirs.first()))),
+            None => self.new_spec(name),
+        }
+    }
+
+    fn new_spec(&self, name: &str) -> Result<Spec> {
+        check_name(name)?;
+        let parent = self.config.specs_dirs.first();
+        let beside = std::fs::read_dir(self.root.join(parent))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut names = beside.filter_map(|entry| entry.file_name().into_string().ok());
+        match names.find(|other| other != name && other.to_lowercase() == name.to_lowercase()) {
+            Some(twin) => Err(Error::new(format!(
+                "`{name}` cannot name a spec: on Windows and macOS it is the same as `{twin}`"
+            ))
+            .hint(format!(
+                "Did you mean `{twin}`? If not, choose another name."
+            ))),
+            None => Ok(Spec::in_folder(&format!("{parent}/{name}"))),
         }
     }
 

@@ -1,6 +1,4 @@
-use std::fs;
-
-use crate::sandbox::{Output, Sandbox, symlink};
+use crate::sandbox::{Sandbox, symlink};
 
 fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::repo();
@@ -361,9 +359,11 @@ fn odd_files_cause_no_hang_and_links_are_not_followed() {
 #[test]
 #[cfg(unix)]
 fn an_unreadable_manifest_costs_one_warning_and_other_unreadable_files_none() {
-    use std::fs::Permissions;
+    use std::fs::{self, Permissions};
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
+
+    use crate::sandbox::Output;
 
     let sandbox = project(&[
         ("Gemfile", "gem 'rails'\n"),

@@ -145,3 +145,15 @@ fn names_in_any_script_are_committed() {
         sandbox.git(&["show", &format!("HEAD:specs/{name}/.progress.md")]);
     }
 }
+
+/// Elsewhere the file system itself takes the two for one.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_cannot_differ_from_another_in_case_alone() {
+    let sandbox = project();
+    interview(&sandbox).expect(0);
+    refused(&sandbox, || {
+        let args = ["interview", "Limit", "--goal", "Add a cache", "--yes"];
+        sandbox.spec(&args).says("Did you mean `limit`?")
+    });
+}

@@ -155,6 +155,12 @@ mod signals {
         Output::of(doomed.process_group(0), "").expect(-1);
         wait_for(|| sandbox.spec(&["list"]).stderr.contains("src/old.py"));
         sandbox.spec(&["list"]).expect(0).says("git stash list");
+
+        sandbox.write("src/old.py", WORK);
+        fs::remove_file(sandbox.root.join(HOOK)).unwrap();
+        fs::remove_file(sandbox.root.join(".git/index.lock")).unwrap();
+        sandbox.commit_all("Found again");
+        assert_eq!(sandbox.spec(&["list"]).stderr, "");
     }
 
     #[test]

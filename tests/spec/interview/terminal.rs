@@ -1,4 +1,5 @@
 //! The interview at a terminal, through a pseudo-terminal.
+#![cfg(unix)]
 
 use rexpect::process::WaitStatus;
 use rexpect::session::{PtySession, spawn_command};

@@ -230,6 +230,7 @@ fn ctrl_c_during_a_request_pauses_with_the_last_reply_saved() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_terminal_shows_a_spinner_while_it_waits() {
     let scene = Scene::of(Provider::OpenAi);
     scene.server.will([Response::Silence]);
