@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
-    let codebase = context.project()?.codebase()?;
+    let codebase = context.project()?.codebase()?.afresh();
     let query = Query {
         facts: true,
         ..Query::default()

@@ -44,7 +44,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     }
     let goal = args.words.join(" ");
     query::require_words(&goal)?;
-    let codebase = context.project()?.codebase()?;
+    let codebase = context.project()?.codebase()?.afresh();
     let ui = context.ui;
     if let Some(kind) = args.examples {
         let mut found = ui.busy("Reading the repository", || {
@@ -73,7 +73,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
 }
 
 fn like(context: &Context, args: &Args, name: &str) -> Result<Exit> {
-    let codebase = context.project()?.codebase()?;
+    let codebase = context.project()?.codebase()?.afresh();
     let ui = context.ui;
     let example = ui.busy("Reading the repository", || query::example(&codebase, name))?;
     if args.json {

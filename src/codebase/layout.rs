@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::walk::File;
 use super::wildcard::Index;
 use crate::error::Result;
-use crate::templates::Templates;
+use crate::templates::Source;
 
 /// Of two roles that a path suggests, the later one here holds.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,8 +110,8 @@ const BANNER_BYTES: usize = 400;
 const MINIFIED_LINE_BYTES: usize = 400;
 
 impl Layout {
-    pub fn load(templates: &Templates) -> Result<Self> {
-        let words: Words = templates.file("words/layout.toml")?.parse()?;
+    pub fn parse(source: &Source) -> Result<Self> {
+        let words: Words = source.parse()?;
         let mut layout = Self {
             message_folders: words.message_folders,
             ..Self::default()

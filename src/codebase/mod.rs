@@ -10,9 +10,11 @@ mod example;
 mod facts;
 mod ignores;
 mod layout;
+mod memo;
 mod prose;
 mod reader;
 mod role;
+mod rules;
 mod search;
 mod secrets;
 mod study;
@@ -21,8 +23,13 @@ mod syntax;
 mod walk;
 mod wildcard;
 
+use std::convert::Infallible;
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::OnceLock;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::config::Config;
 use crate::error::Result;
@@ -34,11 +41,13 @@ use facts::Probes;
 pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
 use layout::Layout;
 pub use layout::Role as FileRole;
+use memo::Memo;
 pub use reader::{Hit, Reader, Refusal};
+pub use rules::Passage;
 use search::Search;
 pub use secrets::{looks_secret, redact, redact_file, without_secrets};
 pub use study::Studied;
-pub use survey::{Definition, Evidence, Fact, Query, Survey, Usage};
+pub use survey::{Definition, Evidence, Fact, Query, Related, Survey, Usage};
 use syntax::Syntax;
 use walk::{File, Tree};
 
@@ -51,6 +60,15 @@ pub struct Codebase {
     probes: OnceLock<Result<Probes>>,
     english: search::English,
     vocabulary: example::Vocabulary,
+    places: Places,
+    memo: Option<Memo>,
+}
+
+#[derive(Debug, serde::Deserialize)]
+struct Places {
+    about: search::About,
+    filler: search::Filler,
+    rules: rules::Lists,
 }
 
 /// What the walk keeps of one file.
@@ -69,18 +87,48 @@ impl Codebase {
         config: &Config,
         templates: &Templates,
     ) -> Result<Self> {
+        let list = |name: &str| templates.file(&format!("words/{name}.toml"));
+        let [layout, syntax, search, examples, places] =
+            ["layout", "syntax", "search", "examples", "places"].map(list);
+        let lists = [layout?, syntax?, search?, examples?, places?];
+        let probe_files = templates.folder("probes")?;
+        let own = lists
+            .iter()
+            .chain(&probe_files)
+            .filter(|it| !it.is_built_in());
+        let memo = Memo::new(Vec::from_iter(own.map(|it| (&it.name, &it.text))));
+        let [layout, syntax, search, examples, places] = lists;
         let codebase = Self {
-            tree: Tree::new(root, git_root, config, Layout::load(templates)?)?,
-            syntax: templates.file("words/syntax.toml")?.parse()?,
-            probe_files: templates.folder("probes")?,
+            tree: Tree::new(root, git_root, config, Layout::parse(&layout)?)?,
+            syntax: syntax.parse()?,
+            probe_files,
             probes: OnceLock::new(),
-            english: templates.file("words/search.toml")?.parse()?,
-            vocabulary: templates.file("words/examples.toml")?.parse()?,
+            english: search.parse()?,
+            vocabulary: examples.parse()?,
+            places: places.parse()?,
+            memo: Some(memo),
         };
         if !codebase.probe_files.iter().all(Source::is_built_in) {
             codebase.probes()?;
         }
         Ok(codebase)
+    }
+
+    /// Reads the files for every answer, and remembers none.
+    pub fn afresh(self) -> Self {
+        Self { memo: None, ..self }
+    }
+
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        question: impl Hash,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let Some(memo) = &self.memo else {
+            return work();
+        };
+        let Ok(answer) = memo.answer(&self.tree, question, || Ok::<_, Infallible>(work()));
+        answer
     }
 
     fn probes(&self) -> Result<&Probes> {
@@ -119,11 +167,17 @@ impl Codebase {
 
     /// The definitions that a change could follow, best first.
     pub fn candidates(&self, goal: &str, kind: ExampleKind) -> Vec<Candidate> {
+        self.remembered(("candidates", goal, kind), || {
+            self.find_candidates(goal, kind)
+        })
+    }
+
+    fn find_candidates(&self, goal: &str, kind: ExampleKind) -> Vec<Candidate> {
         let query = Query {
             goal: Some(goal.to_owned()),
             ..Query::default()
         };
-        let search = Search::new(&query, &self.english, &self.syntax);
+        let search = self.search(&query);
         let (records, history) = std::thread::scope(|scope| {
             let history = scope.spawn(|| self.history(&query));
             (self.read(&query, None, &search), joined(history))
@@ -136,7 +190,33 @@ impl Codebase {
     /// Where an example appears. It is a name, `Type.name`, a path or `path:line`. `near` is the
     /// file that defines it, if that is known.
     pub fn like(&self, name_or_path: &str, near: Option<&str>) -> Like {
-        example::like(self.context(), name_or_path, near)
+        self.remembered(("like", name_or_path, near), || {
+            example::like(self.context(), name_or_path, near)
+        })
+    }
+
+    /// The passages of the project's own rules that bear on a change to `places`, best first.
+    pub fn rules(&self, goal: &str, places: &[String]) -> Vec<Passage> {
+        let query = Query {
+            goal: Some(goal.to_owned()),
+            ..Query::default()
+        };
+        rules::rules(
+            &self.reader(),
+            &self.places.rules,
+            &self.search(&query),
+            places,
+        )
+    }
+
+    fn search<'a>(&'a self, query: &'a Query) -> Search<'a> {
+        Search::new(
+            query,
+            &self.english,
+            &self.places.about,
+            &self.places.filler,
+            &self.syntax,
+        )
     }
 
     fn context(&self) -> example::Context<'_> {
@@ -149,10 +229,19 @@ impl Codebase {
 
     /// Answers all of `query` in one walk.
     pub fn survey(&self, query: &Query) -> Result<Survey> {
+        match self.memo.as_ref().filter(|_| query.instead.is_empty()) {
+            Some(memo) => memo.answer(&self.tree, format!("{query:?}"), || {
+                self.walk_and_answer(query)
+            }),
+            None => self.walk_and_answer(query),
+        }
+    }
+
+    fn walk_and_answer(&self, query: &Query) -> Result<Survey> {
         std::thread::scope(|scope| {
             let history = scope.spawn(|| self.history(query));
             let probes = scope.spawn(|| query.facts.then(|| self.probes()).transpose());
-            let search = Search::new(query, &self.english, &self.syntax);
+            let search = self.search(query);
             let probes = joined(probes)?;
             let records = self.read(query, probes, &search);
             let mut quoting: Vec<_> = records.iter().filter(|it| !it.quoted.is_empty()).collect();
@@ -171,11 +260,7 @@ impl Codebase {
         })
     }
 
-    /// Runs beside the walk, and so also prepares for what is quoted after it.
     fn history(&self, query: &Query) -> Vec<PastCommit> {
-        if query.goal.is_some() || !query.searches.is_empty() {
-            secrets::prepare();
-        }
         let repo = query
             .goal
             .as_ref()

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::content::MAX_BYTES;
 use super::ignores::{Ignores, Rules};
 use super::layout::Role;
-use super::secrets::{is_secret_file, redact_file};
+use super::secrets::{is_secret_file, redact_source};
 use super::walk::Tree;
 
 const MAX_HIT_CHARS: usize = 240;
@@ -122,7 +122,10 @@ impl<'a> Reader<'a> {
             return Err(Refusal::TooLarge);
         }
         let mut content = self.tree.content(&file);
-        let text = redact_file(&String::from_utf8_lossy(content.first(MAX_BYTES)));
+        let text = redact_source(
+            &String::from_utf8_lossy(content.first(MAX_BYTES)),
+            file.is_program,
+        );
         match content.failure {
             Some(cause) => Err(Refusal::Unreadable(cause)),
             // Three bytes may be a byte order mark and nothing else.
@@ -152,7 +155,10 @@ impl<'a> Reader<'a> {
         files.sort_by(|a, b| (a.role, &a.path).cmp(&(b.role, &b.path)));
         let hits = files.iter().flat_map(|file| {
             let mut content = self.tree.content(file);
-            let text = redact_file(&String::from_utf8_lossy(content.first(MAX_BYTES)));
+            let text = redact_source(
+                &String::from_utf8_lossy(content.first(MAX_BYTES)),
+                file.is_program,
+            );
             let hits = (1..).zip(text.lines()).filter_map(|(line, text)| {
                 let start = matcher.find(text.as_bytes())?.start();
                 Some(Hit {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
@@ -21,7 +21,7 @@ pub struct Query {
     pub instead: HashMap<String, Option<Vec<u8>>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Survey {
     pub files_read: usize,
     /// Grouped by topic, and within a topic the most important first.
@@ -41,7 +41,7 @@ pub struct Survey {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Evidence {
     pub path: String,
     pub line: usize,
@@ -53,7 +53,7 @@ impl fmt::Display for Evidence {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fact {
     pub topic: String,
     pub value: String,
@@ -61,25 +61,25 @@ pub struct Fact {
     pub evidence: Vec<Evidence>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Related {
     pub path: String,
     pub score: f64,
     pub line: usize,
     pub snippet: String,
-    /// The project's own code, and not a test. A settings or CI file counts only if it ranks first.
-    #[serde(skip)]
+    /// The project's own code, and not a test. A style sheet or a settings file counts only for a
+    /// goal about it.
     pub is_source: bool,
 }
 
 /// A quoted line of code.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Definition {
     pub at: Evidence,
     pub snippet: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RecentCommit {
     /// Abbreviated.
     pub id: String,
@@ -88,7 +88,7 @@ pub struct RecentCommit {
     pub subject: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     /// The source and configuration files that use a term outside comments and sentences.
     pub files: usize,

@@ -61,11 +61,21 @@ impl File {
         matches!(self.extension(), "css" | "scss" | "sass" | "less")
     }
 
-    /// Another file of the same sort, in the same folder.
+    /// Another file of the same sort in the same folder, or its counterpart in the next folder:
+    /// `slack/slack.go` and `irc/irc.go`, or `slack/send.py` and `irc/send.py`.
     pub fn is_sibling_of(&self, other: &Self) -> bool {
-        (self.folder(), self.extension(), self.role)
-            == (other.folder(), other.extension(), other.role)
+        let ((above, folder), (other_above, other_folder)) = (self.parent(), other.parent());
+        let is_counterpart =
+            self.name() == other.name() || (self.stem(), other.stem()) == (folder, other_folder);
+        (self.extension(), self.role, above) == (other.extension(), other.role, other_above)
             && self.path != other.path
+            && (folder == other_folder || is_counterpart)
+    }
+
+    /// The path above its folder, and that folder's name.
+    pub fn parent(&self) -> (&str, &str) {
+        let folder = self.folder().trim_end_matches('/');
+        folder.rsplit_once('/').unwrap_or(("", folder))
     }
 
     pub fn depth(&self) -> usize {

@@ -10,10 +10,14 @@ pub(super) const API: Api = Api {
     provider: "anthropic",
     usual_url: "https://api.anthropic.com",
     path: ["/v1", "/messages"],
+    url_variables: &["ANTHROPIC_BASE_URL"],
+    complete_url: str::to_owned,
     key_variables: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     hosted: true,
     headers: &[("anthropic-version", "2026-10-21")],
     schema_field: "output_config",
+    cap_field: None,
+    haste_field: None,
     body,
     read,
 };
@@ -31,7 +35,8 @@ fn body(model: &str, request: Request) -> Value {
 fn read(body: &Value) -> Option<Reply> {
     let blocks = body["content"].as_array()?.iter();
     let text = match body["stop_reason"].as_str()? {
-        "end_turn" => Ok(blocks
+        // What misses the schema is sent back for repair like any other misfit.
+        "end_turn" | "schema_enforcement_failed" => Ok(blocks
             .filter(|block| block["type"] == "text")
             .filter_map(|block| block["text"].as_str())
             .collect()),

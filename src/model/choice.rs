@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::command::Program;
 use super::http::{Api, Server};
-use super::{Backend, Model, Usage, anthropic, ollama, openai};
+use super::{Backend, Model, Usage, address, anthropic, ollama, openai};
 use crate::config;
 use crate::error::{Error, Result, nearest};
 
@@ -91,8 +91,8 @@ fn open(
         let program = Program::new(rest, keys, environment)?;
         return Ok((format!("{COMMAND}:{}", program.name()), Box::new(program)));
     };
-    let url = address(api, settings, environment);
-    let server = Server::new(api, rest, url.as_deref(), environment)?;
+    let address = address::choose(api, configured_url(api, settings), environment)?;
+    let server = Server::new(api, rest, address, environment)?;
     Ok((format!("{provider}:{rest}"), Box::new(server)))
 }
 
@@ -102,12 +102,10 @@ fn split(choice: &str) -> (String, &str) {
 }
 
 /// The settings' `url` belongs to the settings' provider: another one's key must not go there.
-fn address(api: &Api, settings: &config::Model, environment: &Environment) -> Option<String> {
+fn configured_url<'a>(api: &Api, settings: &'a config::Model) -> Option<&'a str> {
     let (provider, _) = split(&settings.name);
     let applies = [api.provider, "", "none"].contains(&provider.as_str());
-    environment
-        .value(&["SPEC_MODEL_URL"])
-        .or_else(|| (applies && !settings.url.is_empty()).then(|| settings.url.clone()))
+    (applies && !settings.url.is_empty()).then_some(&settings.url)
 }
 
 #[cfg(test)]
@@ -181,9 +179,7 @@ mod tests {
     #[test]
     fn one_providers_address_is_not_used_for_another() {
         let settings = settings("ollama:q", "http://127.0.0.1:1");
-        Environment::with(&[], |environment| {
-            assert!(address(&ollama::API, &settings, environment).is_some());
-            assert_eq!(address(&anthropic::API, &settings, environment), None);
-        });
+        assert!(configured_url(&ollama::API, &settings).is_some());
+        assert_eq!(configured_url(&anthropic::API, &settings), None);
     }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::failure::quote;
+use super::failure::{error_text, quote};
 use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, anthropic, unbounded};
 use crate::error::{Error, Result};
 
@@ -144,7 +144,11 @@ impl Program {
             .as_array()
             .and_then(|all| all.last())
             .unwrap_or(&printed);
-        let words = result["result"].as_str().or(result["subtype"].as_str());
+        let errors = error_text(&result["errors"]);
+        let words = result["result"]
+            .as_str()
+            .or(errors.as_deref())
+            .or(result["subtype"].as_str());
         let text = match &result["structured_output"] {
             _ if result["is_error"] == true => Err(Failure::Program(quote(
                 words.unwrap_or("it reported an error"),

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde_json::Value;
+
 /// How much of a server's or a program's own message is repeated.
 const MAX_QUOTE_CHARS: usize = 200;
 
@@ -56,6 +58,25 @@ impl fmt::Display for Failure {
             Self::Foreign => f.write_str("the reply is not in that provider's format"),
             Self::Program(cause) => f.write_str(cause),
         }
+    }
+}
+
+/// The words of an error, which each server wraps in objects and lists of its own.
+pub(super) fn error_text(body: &Value) -> Option<String> {
+    match body {
+        Value::String(text) => Some(text.clone()),
+        Value::Array(all) => {
+            let texts: Vec<_> = all.iter().filter_map(error_text).collect();
+            (!texts.is_empty()).then(|| texts.join("; "))
+        }
+        Value::Object(_) => {
+            let keys = ["error", "errors", "message", "detail", "msg"];
+            let text = keys.iter().find_map(|key| error_text(&body[key]))?;
+            // A validation error names the field apart from the complaint.
+            let field = body["loc"].as_array().and_then(|it| it.last()?.as_str());
+            Some(field.map_or(text.clone(), |field| format!("{field}: {text}")))
+        }
+        _ => None,
     }
 }
 

@@ -7,9 +7,10 @@ use serde_json::Value;
 use ureq::http::{HeaderMap, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::failure::quote;
+use super::address::Address;
+use super::failure::{error_text, quote};
 use super::{Backend, Environment, Failure, MAX_REPLY_BYTES, Reply, Request, proxy, unbounded};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// The pause before each retry, where the server asks for none.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1)];
@@ -27,12 +28,21 @@ pub(super) struct Api {
     pub usual_url: &'static str,
     /// The path of the one endpoint, in two parts, of which a URL may already hold the first.
     pub path: [&'static str; 2],
+    /// Where the provider's own tools look for another address.
+    pub url_variables: &'static [&'static str],
+    /// Makes a URL of such a variable's value.
+    pub complete_url: fn(&str) -> String,
+    /// The last is the one meant for a gateway.
     pub key_variables: &'static [&'static str],
     /// Whether the usual address is of no use without a key.
     pub hosted: bool,
     pub headers: &'static [(&'static str, &'static str)],
     /// The field of the body that makes the server hold the reply to the schema.
     pub schema_field: &'static str,
+    /// The field that limits the reply's length, if compatible servers may refuse it.
+    pub cap_field: Option<&'static str>,
+    /// The field that turns thinking off, which makes some servers ignore the schema.
+    pub haste_field: Option<&'static str>,
     pub body: fn(model: &str, Request) -> Value,
     pub read: fn(&Value) -> Option<Reply>,
 }
@@ -46,7 +56,8 @@ pub(super) struct Server {
     /// At the provider's own address, which needs a key.
     is_hosted: bool,
     proxy: Option<ureq::Proxy>,
-    takes_schema: bool,
+    /// The fields of the body that this server turned out not to take.
+    left_out: Vec<&'static str>,
     /// Made on first use, and kept so that later requests reuse the connection.
     agent: Option<ureq::Agent>,
 }
@@ -68,24 +79,20 @@ impl Server {
     pub fn new(
         api: &'static Api,
         model: &str,
-        url: Option<&str>,
+        address: Address,
         environment: &Environment,
     ) -> Result<Self> {
-        let is_hosted = api.hosted && url.is_none();
-        let url = endpoint(api, url.unwrap_or(api.usual_url)).ok_or_else(|| {
-            Error::new("its address is not an http:// or https:// URL").hint(format!(
-                "Set SPEC_MODEL_URL, or `url` under [model], to one like {}",
-                api.usual_url
-            ))
-        })?;
+        let url = address.endpoint;
+        let for_gateway = api.key_variables.last().filter(|_| address.is_gateway);
+        let key = for_gateway.and_then(|name| environment.first(&[name]));
         Ok(Self {
             api,
             model: model.to_owned(),
-            key: environment.first(api.key_variables),
-            is_hosted,
+            key: key.or_else(|| environment.first(api.key_variables)),
+            is_hosted: api.hosted && address.is_usual,
             proxy: proxy::for_url(&url, environment)?,
             url,
-            takes_schema: true,
+            left_out: Vec::new(),
             agent: None,
         })
     }
@@ -93,7 +100,11 @@ impl Server {
     fn body(&self, request: Request) -> Value {
         let for_hosted = self.is_hosted.then(|| unbounded(request.schema));
         let schema = for_hosted.as_ref().unwrap_or(request.schema);
-        (self.api.body)(&self.model, Request { schema, ..request })
+        let mut body = (self.api.body)(&self.model, Request { schema, ..request });
+        if let Some(fields) = body.as_object_mut() {
+            fields.retain(|name, _| !self.left_out.contains(&name.as_str()));
+        }
+        body
     }
 
     fn post(
@@ -102,11 +113,7 @@ impl Server {
         deadline: Instant,
         limit: Duration,
     ) -> Result<Value, Failure> {
-        let mut body = self.body(request);
-        if let Some(fields) = body.as_object_mut().filter(|_| !self.takes_schema) {
-            fields.remove(self.api.schema_field);
-        }
-        let body = body.to_string();
+        let body = self.body(request).to_string();
         let left = || deadline.saturating_duration_since(Instant::now());
         let mut backoff = BACKOFF.into_iter();
         loop {
@@ -151,8 +158,19 @@ impl Server {
             });
         } else if bytes.len() as u64 > MAX_REPLY_BYTES {
             Failure::TooLarge
-        } else if let Ok(reply) = serde_json::from_str(&text) {
-            return Ok(reply);
+        } else if let Ok(reply) = serde_json::from_str::<Value>(&text) {
+            if reply["error"].is_null() {
+                return Ok(reply);
+            }
+            // A router reports the failure of the server behind it with a status of 200.
+            let inner = reply["error"]["code"]
+                .as_u64()
+                .and_then(|it| u16::try_from(it).ok());
+            let code = inner.unwrap_or(code);
+            return Err(Miss {
+                failure: self.rejection(code, &text),
+                retry: retry(code, response.headers(), &text),
+            });
         } else {
             Failure::Foreign
         };
@@ -168,19 +186,19 @@ impl Server {
             (401, Some((variable, _))) => Failure::BadKey(variable),
             (401, None) => Failure::NoKey(self.api.key_variables[0]),
             _ => {
-                let body: Value = serde_json::from_str(body).unwrap_or_default();
-                let places = [&body["error"]["message"], &body["error"], &body["message"]];
-                let message = places.into_iter().find_map(Value::as_str);
+                let body = serde_json::from_str(body).unwrap_or_default();
                 Failure::Status {
                     code,
-                    message: self.quote(message.unwrap_or_default()),
+                    message: self.quote(&error_text(&body).unwrap_or_default()),
                 }
             }
         }
     }
 
     fn broken(&self, error: ureq::Error) -> Miss {
-        use ureq::Error::{ConnectionFailed, HostNotFound, Http, Io, Protocol, Timeout};
+        use ureq::Error::{
+            ConnectProxyFailed, ConnectionFailed, HostNotFound, Http, Io, Protocol, Timeout,
+        };
         let (cause, retry) = match &error {
             // A certificate that is not trusted arrives as invalid data.
             Io(cause) if cause.kind() == std::io::ErrorKind::InvalidData => {
@@ -190,6 +208,11 @@ impl Server {
             Timeout(_) | HostNotFound | ConnectionFailed | Protocol(_) => {
                 (error.to_string(), Retry::Soon)
             }
+            // ureq tunnels plain HTTP too, and proxies tend to allow tunnels to port 443 alone.
+            ConnectProxyFailed(_) if self.url.scheme_str() == Some("http") => (
+                "it refused a tunnel to an http:// address. Add the host to NO_PROXY, or use https://".to_owned(),
+                Retry::Never,
+            ),
             Http(_) => (
                 "the key holds characters that HTTP forbids".to_owned(),
                 Retry::Never,
@@ -214,11 +237,31 @@ impl Server {
         quote(message, self.key.iter().map(|(_, key)| key))
     }
 
-    /// Some compatible servers and older models cannot enforce a schema. The prompt holds it too.
-    fn objects_to_schema(&self, failure: &Failure) -> bool {
-        let names = [self.api.schema_field, "schema"];
-        matches!(failure, Failure::Status { code: 400 | 422, message }
-            if self.takes_schema && names.iter().any(|name| message.contains(name)))
+    /// The field to leave out of another try. The prompt holds the schema too, and a server has a
+    /// limit of its own on a reply's length.
+    fn objected_to(&self, failure: &Failure) -> Option<&'static str> {
+        let Failure::Status {
+            code: 400 | 422,
+            message,
+        } = failure
+        else {
+            return None;
+        };
+        let is_named = |name: &&str| message.contains(*name);
+        let schema = Some(self.api.schema_field).filter(|it| is_named(it) || is_named(&"schema"));
+        let cap = self.api.cap_field.filter(|_| !self.is_hosted);
+        // vLLM counts the cap against the context, and does not name the field.
+        let is_too_long = message.is_empty() || is_named(&"token") || is_named(&"context");
+        let fields = [
+            cap.filter(is_named),
+            self.api.haste_field.filter(is_named),
+            schema,
+            cap.filter(|_| is_too_long),
+        ];
+        fields
+            .into_iter()
+            .flatten()
+            .find(|it| !self.left_out.contains(it))
     }
 }
 
@@ -228,14 +271,25 @@ impl Backend for Server {
             return Err(Failure::NoKey(self.api.key_variables[0]));
         }
         let deadline = Instant::now() + timeout;
-        let body = match self.post(request, deadline, timeout) {
-            Err(failure) if self.objects_to_schema(&failure) => {
-                self.takes_schema = false;
-                self.post(request, deadline, timeout)
+        loop {
+            match self.post(request, deadline, timeout) {
+                Err(failure) => self
+                    .left_out
+                    .push(self.objected_to(&failure).ok_or(failure)?),
+                Ok(body) => {
+                    let reply = (self.api.read)(&body).ok_or(Failure::Foreign)?;
+                    // The request that asks for a repair then lets the model think.
+                    if reply
+                        .text
+                        .as_ref()
+                        .is_ok_and(|it| !it.trim_start().starts_with('{'))
+                    {
+                        self.left_out.extend(self.api.haste_field);
+                    }
+                    return Ok(reply);
+                }
             }
-            outcome => outcome,
-        }?;
-        (self.api.read)(&body).ok_or(Failure::Foreign)
+        }
     }
 }
 
@@ -253,27 +307,6 @@ fn agent(proxy: Option<ureq::Proxy>) -> ureq::Agent {
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .build()
         .new_agent()
-}
-
-/// The endpoint below `url`, which may be the bare host, the API's root or the endpoint itself.
-fn endpoint(api: &Api, url: &str) -> Option<Uri> {
-    let url: Uri = url.trim().parse().ok()?;
-    let scheme = url.scheme_str().filter(|s| ["http", "https"].contains(s))?;
-    url.host().filter(|host| !host.is_empty())?;
-    let [root, leaf] = api.path;
-    let given = url.path().trim_end_matches('/');
-    let base = given.strip_suffix(leaf).unwrap_or(given);
-    let path = match base.strip_suffix(root).or_else(|| base.strip_suffix("/v1")) {
-        Some(prefix) => format!("{prefix}{root}{leaf}"),
-        // OpenAI's clients take the URL as the API's root, whatever its name. The others add to it.
-        None if !base.is_empty() && api.provider == super::openai::API.provider => {
-            format!("{base}{leaf}")
-        }
-        None => format!("{base}{root}{leaf}"),
-    };
-    let query = url.query().map(|q| format!("?{q}")).unwrap_or_default();
-    let authority = url.authority()?;
-    format!("{scheme}://{authority}{path}{query}").parse().ok()
 }
 
 fn retry(code: u16, headers: &HeaderMap, body: &str) -> Retry {
@@ -305,28 +338,8 @@ mod tests {
     use std::io::{BufRead, BufReader, Write};
     use std::net::TcpListener;
 
-    use super::super::{anthropic, ollama, openai};
+    use super::super::{address, openai};
     use super::*;
-
-    #[test]
-    fn an_address_may_be_the_host_the_root_or_the_endpoint() {
-        for (api, given, path) in [
-            (&openai::API, "", "/v1/chat/completions"),
-            (&openai::API, "/v1/", "/v1/chat/completions"),
-            (&openai::API, "/v1/chat/completions", "/v1/chat/completions"),
-            (&openai::API, "/beta/x?v=2", "/beta/x/chat/completions?v=2"),
-            (&anthropic::API, "/v1", "/v1/messages"),
-            (&anthropic::API, "/gateway", "/gateway/v1/messages"),
-            (&ollama::API, "/", "/api/chat"),
-            (&ollama::API, "/v1", "/api/chat"),
-        ] {
-            let url = endpoint(api, &format!("http://localhost:1{given}")).unwrap();
-            assert_eq!(url.to_string(), format!("http://localhost:1{path}"));
-        }
-        for bad in ["localhost:8080", "ftp://localhost", "http://", "a b"] {
-            assert_eq!(endpoint(&openai::API, bad), None, "{bad}");
-        }
-    }
 
     #[test]
     fn the_server_says_whether_and_when_to_retry() {
@@ -365,7 +378,10 @@ mod tests {
     }
 
     fn server(url: &str) -> Server {
-        Environment::with(&[], |none| Server::new(&openai::API, "m", Some(url), none)).unwrap()
+        Environment::with(&[], |none| {
+            let address = address::choose(&openai::API, Some(url), none).unwrap();
+            Server::new(&openai::API, "m", address, none).unwrap()
+        })
     }
 
     #[test]
@@ -396,9 +412,15 @@ mod tests {
 
     #[test]
     fn a_request_goes_through_the_proxy() {
+        for (scheme, advice) in [("https", "403"), ("http", "NO_PROXY")] {
+            assert!(refused_by_proxy(scheme).contains(advice));
+        }
+    }
+
+    fn refused_by_proxy(scheme: &str) -> String {
         let [target, proxy] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let target = target.local_addr().unwrap();
-        let mut server = server(&format!("https://{target}"));
+        let mut server = server(&format!("{scheme}://{target}"));
         server.proxy = ureq::Proxy::new(&format!(
             "http://me:hunter2@{}",
             proxy.local_addr().unwrap()
@@ -417,5 +439,6 @@ mod tests {
             format!("CONNECT {target} HTTP/1.1")
         );
         assert!(failure.contains("through the proxy") && !failure.contains("hunter2"));
+        failure
     }
 }

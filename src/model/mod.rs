@@ -3,6 +3,7 @@
 //! A back end knows its wire format and nothing of interviews, and what it returns is not yet
 //! trusted. Choosing one opens no socket and starts no program: only [`Model::ask`] does.
 
+mod address;
 mod anthropic;
 mod choice;
 mod command;

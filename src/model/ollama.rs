@@ -19,13 +19,35 @@ pub(super) const API: Api = Api {
     provider: "ollama",
     usual_url: "http://127.0.0.1:11434",
     path: ["/api", "/chat"],
+    url_variables: &["OLLAMA_HOST"],
+    complete_url,
     key_variables: &["OLLAMA_API_KEY"],
     hosted: false,
     headers: &[],
     schema_field: "format",
+    cap_field: None,
+    haste_field: Some("think"),
     body,
     read,
 };
+
+/// `OLLAMA_HOST` may lack the scheme, the host or the port. The server reads it too, so it may be
+/// the address that stands for every interface.
+fn complete_url(value: &str) -> String {
+    let (scheme, rest) = value.split_once("://").unwrap_or(("", value));
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let colon = authority.rfind(':').filter(|_| !authority.ends_with(']'));
+    let (host, port) = authority.split_at(colon.unwrap_or(authority.len()));
+    let host = match host {
+        "" | "0.0.0.0" | "[::]" => "127.0.0.1",
+        host => host,
+    };
+    match (scheme, port) {
+        ("", "") => format!("http://{host}:11434{path}"),
+        ("", _) => format!("http://{host}{port}{path}"),
+        _ => format!("{scheme}://{host}{port}{path}"),
+    }
+}
 
 fn body(model: &str, request: Request) -> Value {
     let prompt = (request.instructions.len() + request.message.len()) / BYTES_PER_TOKEN;
@@ -36,6 +58,8 @@ fn body(model: &str, request: Request) -> Value {
             {"role": "user", "content": request.message},
         ],
         "stream": false,
+        // Thinking is on by default, and can use up the whole reply.
+        "think": false,
         "format": request.schema,
         "options": {
             "num_ctx": (prompt + MAX_REPLY_TOKENS).next_multiple_of(CONTEXT_STEP),

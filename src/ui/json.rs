@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use super::specs::{list_json as list, show_json as show};
-use crate::codebase::{Example, Survey};
+use crate::codebase::{Example, Related, Survey};
 use crate::error::{Error, Result};
 
 /// The version of every JSON object.
@@ -32,7 +32,8 @@ pub fn facts(survey: &Survey) -> Value {
 }
 
 pub fn related(survey: &Survey) -> Value {
-    json!({"files": survey.related})
+    let file = |it: &Related| json!({"path": it.path, "score": it.score, "line": it.line, "snippet": it.snippet});
+    json!({"files": Vec::from_iter(survey.related.iter().map(file))})
 }
 
 pub fn example(example: &Example, limit: usize) -> Value {

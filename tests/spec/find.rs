@@ -307,3 +307,25 @@ fn a_file_that_the_goal_names_comes_first() {
     assert_eq!(first("Export invoices from misc"), "shop/invoice.py");
     assert_eq!(first("Export invoices from `misc.py`."), "shop/misc.py");
 }
+
+#[test]
+fn like_lists_an_examples_places_by_role() {
+    let sandbox = shop();
+    let goal = ["find", "--examples", "function", "export", "invoices"];
+    sandbox
+        .spec(&goal)
+        .expect(0)
+        .says("export_invoices  shop/invoice.py:4");
+    let like = sandbox
+        .spec(&["find", "--like", "exportInvoices"])
+        .expect(0);
+    like.says("The definition\n    shop/invoice.py:4\n\nThe tests\n    tests/test_invoice.py:2\n");
+    let json = sandbox
+        .spec(&["find", "--json", "--like", "export_invoices"])
+        .json();
+    assert_eq!(json["files"][0]["path"], "shop/invoice.py");
+    assert_eq!(json["example"]["parts"][1]["role"], "tests");
+    let slip = sandbox.spec(&["find", "--like", "export_invioces"]);
+    slip.expect(2)
+        .says("The nearest names are `export_invoices`.");
+}

@@ -3,15 +3,14 @@
 //! A good example shares the goal's words, and appears in the other close files too: those are the
 //! files that the change will need.
 
-use rustc_hash::FxHashMap;
-
+use super::families::{self, Families};
 use super::outline::{Item, Kind, Outline};
 use super::{Candidate, Context, ExampleKind, Role, relatives};
-use crate::codebase::layout;
 use crate::codebase::search::Closest;
-use crate::codebase::search::lexicon::{Lexicon, Spelling};
+use crate::codebase::search::lexicon::Lexicon;
 use crate::codebase::search::words;
 use crate::codebase::walk::File;
+use crate::codebase::{layout, syntax};
 
 /// Definitions are taken from this many of the closest files, and as many again of those further
 /// down whose path says that they hold the kind of example.
@@ -21,9 +20,6 @@ const FILES: usize = 12;
 const SHORTLIST: usize = 60;
 const OFFERED: usize = 6;
 
-/// Fewer than this are not a family.
-const FAMILY: usize = 3;
-
 struct Source<'a> {
     file: &'a File,
     /// Its score, as a share of the best file's.
@@ -31,8 +27,25 @@ struct Source<'a> {
     outline: Outline,
 }
 
+impl Source<'_> {
+    /// About how many lines of code an item's body has.
+    fn statements(&self, item: &Item) -> usize {
+        let lines = self
+            .outline
+            .text
+            .get(item.span.clone())
+            .unwrap_or_default()
+            .lines();
+        let is_code =
+            |it: &&str| it.contains(char::is_alphabetic) && !syntax::is_comment(it.as_bytes());
+        lines.filter(is_code).count().saturating_sub(1)
+    }
+}
+
 struct Scored {
     candidate: Candidate,
+    /// What other files would call it.
+    sign: String,
     score: f64,
 }
 
@@ -40,9 +53,12 @@ pub fn candidates(context: Context, closest: &Closest, kind: ExampleKind) -> Vec
     let sources = sources(context, closest, kind);
     let mut scored = Vec::new();
     for source in &sources {
-        let family = Families::of(&source.outline.items);
+        if kind == ExampleKind::Member {
+            scored.extend(whole_file(context, closest, source));
+        }
+        let family = Families::of(context, &source.outline.items);
         for item in &source.outline.items {
-            let Some(prior) = prior(context, closest, kind, source, item, &family) else {
+            let Some(prior) = prior(context, kind, source, item, &family) else {
                 continue;
             };
             let candidate = Candidate {
@@ -52,7 +68,15 @@ pub fn candidates(context: Context, closest: &Closest, kind: ExampleKind) -> Vec
                 line: item.line,
             };
             let score = prior + likeness(closest, kind, source, item);
-            scored.push(Scored { candidate, score });
+            let own_word = family
+                .own_word(item)
+                .filter(|_| kind == ExampleKind::Member);
+            let sign = own_word.unwrap_or_else(|| item.name.clone());
+            scored.push(Scored {
+                candidate,
+                sign,
+                score,
+            });
         }
     }
     scored.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -80,6 +104,9 @@ fn sources<'a>(context: Context, closest: &Closest<'a>, kind: ExampleKind) -> Ve
     };
     let is_home = |file: &File| match kind {
         ExampleKind::Flag => lists.role(file) == Role::Cli || file.stem().contains("main"),
+        ExampleKind::Setting => [kind, ExampleKind::Field]
+            .iter()
+            .any(|it| lists.is_home(*it, &file.path)),
         _ => lists.is_home(kind, &file.path),
     };
     let mut ranked = closest.files.iter().filter(|it| is_code(it.0));
@@ -93,40 +120,48 @@ fn sources<'a>(context: Context, closest: &Closest<'a>, kind: ExampleKind) -> Ve
     files.into_iter().map(source).collect()
 }
 
-/// How many items of a file share each first or last word.
-struct Families(FxHashMap<(Kind, Option<String>, String), usize>);
-
-impl Families {
-    fn of(items: &[Item]) -> Self {
-        let mut counts = FxHashMap::default();
-        for key in items.iter().filter_map(Self::key) {
-            *counts.entry(key).or_default() += 1;
-        }
-        Self(counts)
-    }
-
-    /// `GzipDecoder` belongs with the other decoders, and `produce_csv` with the other producers.
-    fn key(item: &Item) -> Option<(Kind, Option<String>, String)> {
-        let mut words = words::split(&item.name);
-        let shared = match item.kind {
-            Kind::Variant => String::new(),
-            Kind::Type if words.len() > 1 => words.pop()?,
-            Kind::Function | Kind::Constant if words.len() > 1 => words.swap_remove(0),
-            _ => return None,
-        };
-        Some((item.kind, item.owner.clone(), shared))
-    }
-
-    fn size(&self, context: Context, item: &Item) -> usize {
-        let key = Self::key(item).filter(|key| !context.vocabulary.plain.contains(&key.2));
-        key.and_then(|key| self.0.get(&key).copied()).unwrap_or(0)
-    }
+/// A file that is one of several built alike, under the name of its type or else its own.
+fn whole_file(context: Context, closest: &Closest, source: &Source) -> Option<Scored> {
+    let file = source.file;
+    let others = closest.files.iter().map(|it| it.0);
+    let size = families::kin(context, file, &source.outline, others);
+    let is_repeated = closest
+        .files
+        .iter()
+        .any(|it| it.0.is_sibling_of(file) && it.0.name() == file.name());
+    let subject = if is_repeated {
+        file.parent().1
+    } else {
+        file.subject()
+    };
+    let key = words::split(subject).concat();
+    let mut types = source
+        .outline
+        .items
+        .iter()
+        .filter(|it| it.kind == Kind::Type);
+    let named = types.find(|it| words::split(&it.name).concat().starts_with(&key));
+    let name = named.map_or(subject, |it| &it.name);
+    // The file that is named after the goal's subject is the family's base, and no member.
+    let is_base = context.vocabulary.is_plain(name) || closest.share(name) >= 1.0;
+    let likeness = 2.0 * source.closeness
+        + closest.weight(&source.outline.text) / 2.0
+        + 2.0 * closest.weight(file.folder());
+    (size >= Families::SMALLEST && !is_base).then(|| Scored {
+        candidate: Candidate {
+            name: name.to_owned(),
+            owner: None,
+            path: file.path.clone(),
+            line: named.map_or(1, |it| it.line),
+        },
+        sign: subject.to_owned(),
+        score: 0.3 * (size as f64).ln() + 1.2 + likeness,
+    })
 }
 
 /// How well an item suits the kind of example, whatever the goal. `None` if it is another kind.
 fn prior(
     context: Context,
-    closest: &Closest,
     kind: ExampleKind,
     source: &Source,
     item: &Item,
@@ -140,31 +175,31 @@ fn prior(
             let is_copy = !matches!(lists.role(file), Role::Code);
             f64::from(is_home) - 0.5 * f64::from(is_copy)
         }
-        (ExampleKind::Flag, Kind::Flag) | (ExampleKind::Function, Kind::Function) => 0.0,
+        (ExampleKind::Flag, Kind::Flag) => 0.0,
+        // A getter has no room for a fault.
+        (ExampleKind::Function, Kind::Function) => -f64::from(source.statements(item) < 2),
         (ExampleKind::Setting, _) if relatives::is_setting(context, item, file) => {
             let is_form = item.owner.as_ref().is_some_and(|it| it.ends_with("Form"));
-            1.0 - 0.5 * f64::from(item.kind == Kind::Key || is_form)
+            if item.kind == Kind::Field && !is_form {
+                1.2
+            } else {
+                0.4
+            }
         }
         (ExampleKind::Setting, Kind::Flag) => 0.7,
         (ExampleKind::Setting, Kind::Constant) if item.owner.is_none() => 0.0,
         (ExampleKind::Action, Kind::Function) => f64::from(is_home),
         (ExampleKind::Member, _) => {
-            let is_files_type = item.kind == Kind::Type && item.owner.is_none() && {
-                let name = words::split(&item.name).concat();
-                name.starts_with(&words::split(file.subject()).concat())
-            };
-            let in_folder = if is_files_type {
-                closest.alike(file)
-            } else {
-                0
-            };
-            let size = families.size(context, item).max(in_folder);
+            let size = families.size(item);
             let is_declared = matches!(item.kind, Kind::Type | Kind::Variant);
-            (size >= FAMILY).then(|| 0.4 * (size as f64).ln() + 0.4 * f64::from(is_declared))?
+            let is_neat = item.kind == Kind::Variant || families.own_word(item).is_some();
+            let suits =
+                0.3 * (size as f64).ln() + 0.7 * f64::from(is_declared) + 0.7 * f64::from(is_neat);
+            (size >= Families::SMALLEST).then_some(suits)?
         }
         _ => return None,
     };
-    let is_plain = lists.telling(&item.name).is_empty();
+    let is_plain = lists.is_plain(&item.name);
     let is_one_word = words::split(&item.name).len() == 1 && kind != ExampleKind::Member;
     let is_private = item.name.starts_with('_') && item.kind == Kind::Field;
     Some(
@@ -205,35 +240,30 @@ fn likeness(closest: &Closest, kind: ExampleKind, source: &Source, item: &Item) 
     }
 }
 
-/// Credits each candidate with the close files that have its name.
+/// Credits each candidate with the other close files that have its name.
 fn add_reach(kind: ExampleKind, sources: &[Source], scored: &mut [Scored]) {
     let mut lexicon = Lexicon::default();
     for (id, it) in scored.iter().enumerate() {
-        let words = words::split(&it.candidate.name);
-        let words: Vec<_> = words.iter().map(String::as_str).collect();
-        let spelling = Spelling {
-            words: &words,
-            is_unspaced: true,
-            ..Spelling::default()
-        };
-        lexicon.add(id, spelling);
+        lexicon.add_name(id, &it.sign);
     }
     let mut reach = vec![0.0; scored.len()];
     for source in sources {
         let mut has = vec![false; scored.len()];
         lexicon.scan(source.outline.text.as_bytes(), |hit| has[hit.term] = true);
-        for id in (0..scored.len()).filter(|id| has[*id]) {
-            reach[id] += source.closeness.powi(2);
+        for (id, it) in scored.iter().enumerate() {
+            let is_elsewhere = has[id] && it.candidate.path != source.file.path;
+            reach[id] += f64::from(is_elsewhere) * source.closeness.powi(2);
         }
     }
-    let worth = if kind == ExampleKind::Function {
-        0.2
-    } else {
-        0.8
+    let (worth, most) = match kind {
+        ExampleKind::Function | ExampleKind::Action => (0.2, 2.0),
+        _ => (0.8, 3.0),
     };
     for (it, reach) in scored.iter_mut().zip(reach) {
         // A single word is in many files by chance.
-        let is_one_word = words::split(&it.candidate.name).len() == 1;
+        let is_one_word = words::split(&it.sign).len() == 1;
+        let is_everywhere = is_one_word && reach > most;
+        let reach = if is_everywhere { 0.0 } else { reach.min(most) };
         it.score += worth * f64::ln_1p(reach) * if is_one_word { 0.5 } else { 1.0 };
     }
 }

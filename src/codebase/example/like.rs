@@ -3,17 +3,18 @@
 //! One walk notes the files with the name. Only those are read again, to find the definition and to
 //! tell this `title` from the `title` of another type.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use super::families::Families;
+use super::holders::{self, Holder, NAME, OWN_WORD};
 use super::outline::{Item, Kind};
 use super::{Context, Example, Like, Part, Role, Spot, relatives};
-use crate::codebase::content::{Content, MAX_BYTES};
+use crate::codebase::content::MAX_BYTES;
 use crate::codebase::layout;
 use crate::codebase::reader::Reader;
-use crate::codebase::search::lexicon::{Lexicon, Spelling};
-use crate::codebase::search::lines::{Lines, Place};
+use crate::codebase::search::lexicon::Lexicon;
+use crate::codebase::search::lines::Place;
 use crate::codebase::search::words;
-use crate::codebase::syntax::line_number;
 use crate::codebase::walk::File;
 
 /// A name in more files of code than this shows no way to follow.
@@ -21,6 +22,9 @@ const MAX_FILES: usize = 80;
 
 /// With more than this, it is not even worth telling one type's uses from another's.
 const MAX_FILES_READ_AGAIN: usize = 2000;
+
+/// A word of the name that is in more files than this is an everyday word.
+const MAX_FILES_OF_WORD: usize = 15;
 
 /// The definition is looked for in this many files.
 const FILES_OUTLINED: usize = 60;
@@ -32,20 +36,10 @@ struct Wanted {
     name: String,
     /// Another name for the same thing: the field behind a flag, or the file of a class.
     alias: Option<String>,
+    /// The word that tells it from the rest of its family.
+    own_word: Option<String>,
     owner: Option<String>,
     near: Option<String>,
-}
-
-/// A file that has the name.
-pub struct Holder {
-    pub file: File,
-    /// The line that shows it best.
-    line: u32,
-    place: Place,
-    /// Somewhere it is a whole identifier, and not part of a longer one.
-    is_whole: bool,
-    /// The lines where it stands in code.
-    pub uses: Vec<u32>,
 }
 
 pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
@@ -55,34 +49,29 @@ pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
             nearest: Vec::new(),
         };
     }
-    let lexicon = wanted.lexicon();
-    let found = context.tree.walk(&HashMap::new(), |file, content| {
-        holder(context, &lexicon, &wanted, file, content)
-    });
-    let (mut holders, mut others) = (Vec::new(), Vec::new());
-    for file in found {
-        match file {
-            Ok(holder) => holders.push(holder),
-            Err(file) => others.push(file),
-        }
+    let (mut holders, others) = holders::find(context, &wanted.lexicon(), wanted.near.as_deref());
+    if holders
+        .iter()
+        .filter(|it| it.is_indirect && it.file.is_program)
+        .count()
+        > MAX_FILES_OF_WORD
+    {
+        holders.retain(|it| !it.is_indirect);
     }
     if holders.len() > MAX_FILES_READ_AGAIN {
         return Like::TooCommon {
             files: holders.len(),
         };
     }
-    holders.sort_by(|a, b| {
-        b.strength()
-            .total_cmp(&a.strength())
-            .then(a.file.path.cmp(&b.file.path))
-    });
-    others.sort_by(|a, b| a.path.cmp(&b.path));
     let Some((index, item)) = definition(context, &wanted, &holders) else {
         let nearest = relatives::nearest_names(context, &wanted.name);
         return Like::Missing { nearest };
     };
     let home = holders.remove(index);
     narrow(context, item.as_ref(), &home, &mut holders);
+    if item.as_ref().is_some_and(|it| it.kind == Kind::Flag) {
+        follow_flag(context, &home, &mut holders);
+    }
     let files = holders
         .iter()
         .filter(|it| context.vocabulary.role(&it.file).holds_code());
@@ -137,13 +126,16 @@ impl Wanted {
         let mut wanted = Self {
             name: split.map_or(text, |it| it.1).to_owned(),
             alias: None,
+            own_word: None,
             owner: split.map(|it| it.0.to_owned()),
             near: None,
         };
         if let Some(file) = near.and_then(file) {
             let items = context.outline(&file).items;
-            wanted.alias = wanted.among(items).and_then(|it| it.alias);
-            wanted.alias = wanted.alias.or_else(|| file_alias(&wanted.name, &file));
+            let families = Families::of(context, &items);
+            if let Some(item) = wanted.among(items) {
+                return Self::of_item(item, &file, &families);
+            }
             wanted.near = Some(file.path);
         }
         wanted
@@ -152,40 +144,42 @@ impl Wanted {
     /// What is defined on a line of a file, or else what the file is named after.
     fn of_file(context: Context, file: &File, line: Option<u32>) -> Self {
         let items = context.outline(file).items;
+        let families = Families::of(context, &items);
         let item = match line {
             Some(line) => items.into_iter().rfind(|it| it.line <= line),
             None => items
                 .into_iter()
                 .find(|it| it.kind == Kind::Type && file_alias(&it.name, file).is_some()),
         };
-        let name = item
-            .as_ref()
-            .map_or(file.subject(), |it| &it.name)
-            .to_owned();
-        let (alias, owner) = item.map(|it| (it.alias, it.owner)).unwrap_or_default();
-        Self {
-            alias: alias.or_else(|| file_alias(&name, file)),
+        let whole = || Self {
+            name: file.subject().to_owned(),
+            alias: None,
+            own_word: None,
+            owner: None,
             near: Some(file.path.clone()),
-            name,
-            owner,
+        };
+        item.map_or_else(whole, |item| Self::of_item(item, file, &families))
+    }
+
+    fn of_item(item: Item, file: &File, families: &Families) -> Self {
+        Self {
+            own_word: families.own_word(&item),
+            alias: item
+                .alias
+                .or_else(|| file_alias(&item.name, file).filter(|_| item.kind == Kind::Type)),
+            near: Some(file.path.clone()),
+            name: item.name,
+            owner: item.owner,
         }
     }
 
     fn lexicon(&self) -> Lexicon {
         let mut lexicon = Lexicon::default();
         for name in [&self.name].into_iter().chain(&self.alias) {
-            if name.is_ascii() {
-                let words = words::split(name);
-                let words: Vec<_> = words.iter().map(String::as_str).collect();
-                let spelling = Spelling {
-                    words: &words,
-                    is_unspaced: !name.contains(' '),
-                    ..Spelling::default()
-                };
-                lexicon.add(0, spelling);
-            } else {
-                lexicon.add_plain(0, name);
-            }
+            lexicon.add_name(NAME, name);
+        }
+        if let Some(word) = &self.own_word {
+            lexicon.add_name(OWN_WORD, word);
         }
         lexicon
     }
@@ -214,99 +208,12 @@ fn squashed(name: &str) -> String {
 
 /// The name of a file that is named after a type: `slack.py` for `SlackTransport`.
 fn file_alias(name: &str, file: &File) -> Option<String> {
-    let subject = squashed(file.subject());
-    let is_type = name.starts_with(char::is_uppercase);
-    (is_type && subject.len() > 2 && squashed(name).starts_with(&subject))
-        .then(|| file.subject().to_owned())
-}
-
-/// A file without the name is given back.
-fn holder(
-    context: Context,
-    lexicon: &Lexicon,
-    wanted: &Wanted,
-    file: File,
-    content: &mut Content,
-) -> Result<Holder, File> {
-    let is_near = wanted.near.as_ref() == Some(&file.path);
-    let is_read = match file.role {
-        // One language shows where the messages are.
-        layout::Role::Data => words::split(&file.path).iter().any(|it| it == "en"),
-        role => role <= layout::Role::Doc,
-    };
-    if !is_read && !is_near {
-        return Err(file);
-    }
-    let text = content.first(MAX_BYTES);
-    let mut lines = Lines::new(text, context.syntax, &file);
-    let mut best = None;
-    let mut uses = Vec::new();
-    let (mut counted, mut line) = (0, 1);
-    lexicon.scan(text, |hit| {
-        if text[hit.start..hit.end].contains(&b'(') {
-            return;
-        }
-        let is_name = |at: Option<usize>| {
-            at.and_then(|at| text.get(at))
-                .is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_')
-        };
-        let is_whole = !is_name(hit.start.checked_sub(1)) && !is_name(Some(hit.end));
-        let place = lines.place(hit);
-        if hit.start < counted {
-            (counted, line) = (0, 1);
-        }
-        line += line_number(&text[counted..], hit.start - counted) as u32 - 1;
-        counted = hit.start;
-        if place == Place::Code && is_whole {
-            uses.push(line);
-        }
-        let merit = (place > Place::Prose, is_whole, place);
-        if place > Place::Bulk && best.is_none_or(|(top, _)| merit > top) {
-            best = Some((merit, line));
-        }
-    });
-    if best.is_none() && !text.is_empty() {
-        let mut is_named = is_near;
-        lexicon.scan(file.name().as_bytes(), |_| is_named = true);
-        best = is_named.then_some(((true, false, Place::Literal), 1));
-    }
-    match best {
-        Some(((_, is_whole, place), line))
-            if !file.is_own_code() || !is_foreign(context, &file, text) =>
-        {
-            Ok(Holder {
-                file,
-                line,
-                place,
-                is_whole,
-                uses,
-            })
-        }
-        _ => Err(file),
-    }
-}
-
-fn is_foreign(context: Context, file: &File, text: &[u8]) -> bool {
-    let mut file = file.clone();
-    let head = &text[..text.len().min(crate::codebase::content::HEAD_BYTES)];
-    context.tree.layout.refine(&mut file, head);
-    file.role >= layout::Role::Generated
-}
-
-impl Holder {
-    fn strength(&self) -> f64 {
-        let place = match self.place {
-            Place::Bulk | Place::Prose => 0.0,
-            Place::Import | Place::Literal => 2.0,
-            Place::Code => 2.5,
-            Place::Name => 3.5,
-        };
-        let is_source = self.file.role == layout::Role::Source && !self.file.is_style();
-        place
-            + 2.0 * f64::from(self.is_whole)
-            + 3.0 * f64::from(is_source)
-            + 0.5 * (self.uses.len() as f64).ln_1p()
-    }
+    let is_prefix = |it: &&str| squashed(it).len() > 2 && squashed(name).starts_with(&squashed(it));
+    let subject = [file.subject(), file.parent().1]
+        .into_iter()
+        .find(is_prefix)?;
+    name.starts_with(char::is_uppercase)
+        .then(|| subject.to_owned())
 }
 
 /// Which holder defines the name. One that is only used, such as a string, has no item.
@@ -396,4 +303,43 @@ fn parts(context: Context, definition: &Spot, holders: &[Holder]) -> Vec<Part> {
     }
     let parts = roles.into_iter();
     parts.map(|(role, spots)| Part { role, spots }).collect()
+}
+
+/// A flag's value is often copied into a setting of another name, which the rest of the code reads.
+fn follow_flag(context: Context, home: &Holder, holders: &mut Vec<Holder>) {
+    let mut lexicon = Lexicon::default();
+    let mut is_copied = false;
+    for holder in holders
+        .iter()
+        .filter(|it| it.file.role == layout::Role::Source)
+    {
+        let text = context.outline(&holder.file).text;
+        let lines: Vec<_> = text.lines().collect();
+        for above in holder
+            .uses
+            .iter()
+            .filter_map(|line| lines.get(..*line as usize))
+        {
+            let is_continued = |line: &&&str| line.trim_start().starts_with(['|', '&', '.']);
+            let start = above.iter().rev().find(|it| !is_continued(it));
+            let target = start.and_then(|it| it.split_once(": ").or_else(|| it.split_once(" = ")));
+            let name = target.and_then(|(left, _)| left.trim().rsplit('.').next());
+            if let Some(name) =
+                name.filter(|it| !it.contains([' ', '(']) && words::split(it).len() > 1)
+            {
+                lexicon.add_name(OWN_WORD, name);
+                is_copied = true;
+            }
+        }
+    }
+    if is_copied {
+        let (mut readers, _) = holders::find(context, &lexicon, None);
+        let known = || holders.iter().chain([home]);
+        readers.retain(|it| {
+            it.file.role == layout::Role::Source
+                && it.place > Place::Prose
+                && known().all(|old| old.file.path != it.file.path)
+        });
+        holders.extend(readers.into_iter().take(MAX_FILES_OF_WORD));
+    }
 }

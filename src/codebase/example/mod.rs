@@ -3,6 +3,9 @@
 //! The files that name an example are the best guess at the files that its new sibling will need.
 
 mod candidates;
+mod families;
+mod flags;
+mod holders;
 mod like;
 mod outline;
 mod relatives;
@@ -42,7 +45,7 @@ pub enum ExampleKind {
 }
 
 /// A definition that could serve as the example.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Candidate {
     pub name: String,
     /// The type that it belongs to.
@@ -51,7 +54,7 @@ pub struct Candidate {
     pub line: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Like {
     Found(Example),
@@ -59,7 +62,7 @@ pub enum Like {
     TooCommon { files: usize },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Example {
     pub name: String,
     pub owner: Option<String>,
@@ -74,19 +77,19 @@ pub struct Example {
     pub callers: Vec<Named>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spot {
     pub path: String,
     pub line: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Named {
     pub name: String,
     pub at: Spot,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Part {
     pub role: Role,
     /// One for each file, the best first.

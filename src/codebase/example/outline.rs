@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{Context, Named, Spot};
+use super::{Context, Named, Spot, flags};
 use crate::codebase::content::MAX_BYTES;
 use crate::codebase::prose;
 use crate::codebase::syntax::{self, Line};
@@ -135,11 +135,15 @@ impl Parser<'_> {
         let within = self.open.last_mut().and_then(|scope| {
             (*scope.inner.get_or_insert(indent) == indent).then_some(scope.holds)
         });
+        if code == "const (" {
+            self.enter(indent, "", Holds::Variants, None);
+            return true;
+        }
         if let Some(name) = implemented(code) {
             self.enter(indent, name, Holds::Methods, None);
             return true;
         }
-        let Some((name, kind, holds)) = self.definition(line, within) else {
+        let Some((name, kind, holds)) = self.definition(line, above, within) else {
             return false;
         };
         let mut owners = self.open.iter().rev().filter(|it| it.holds != Holds::Code);
@@ -147,7 +151,10 @@ impl Parser<'_> {
             name: name.to_owned(),
             alias: None,
             kind,
-            owner: owners.next().map(|it| it.name.clone()),
+            owner: owners
+                .next()
+                .map(|it| it.name.clone())
+                .filter(|it| !it.is_empty()),
             line: number,
             span,
         };
@@ -155,7 +162,7 @@ impl Parser<'_> {
             item.name = format!("--{name}");
             item.owner = None;
             item.span.start = item.span.end.saturating_sub(line.len() + 1);
-        } else if let Some(long) = derived_flag(above, name).filter(|_| kind == Kind::Field) {
+        } else if let Some(long) = flags::derived(above, name).filter(|_| kind == Kind::Field) {
             item.alias = Some(std::mem::replace(&mut item.name, long));
             item.kind = Kind::Flag;
         }
@@ -182,13 +189,14 @@ impl Parser<'_> {
     fn definition<'l>(
         &self,
         line: &'l str,
+        above: &str,
         within: Option<Holds>,
     ) -> Option<(&'l str, Kind, Holds)> {
         let code = line.trim_start();
         if self.file.language.is_none() {
             return Some((key(code)?, Kind::Key, Holds::Fields));
         }
-        if let Some(name) = self.flag(code) {
+        if let Some(name) = flags::declared(code, above, &self.context.vocabulary.flag_calls) {
             return Some((name, Kind::Flag, Holds::Code));
         }
         let found = self.table(code).or_else(|| self.keyworded(line, within));
@@ -224,6 +232,9 @@ impl Parser<'_> {
             line.get(at.clone())?,
             line.get(at.end..)?,
         );
+        if name.starts_with('.') {
+            return None;
+        }
         let lists = self.context.vocabulary;
         let has = |is_it: &dyn Fn(&str) -> bool| before.split([' ', '\t']).any(is_it);
         if has(&|it| lists.functions.contains(it)) {
@@ -294,30 +305,6 @@ impl Parser<'_> {
         let is_name = !name.starts_with("__") && !lists.not_fields.contains(&name.to_lowercase());
         is_name.then_some(name)
     }
-
-    /// The long flag that a line declares, without its dashes.
-    fn flag<'l>(&self, code: &'l str) -> Option<&'l str> {
-        let quote = code.find(['"', '\''])?;
-        let (before, strings) = code.split_at(quote);
-        let calls = &self.context.vocabulary.flag_calls;
-        let rest = if calls.iter().any(|call| before.contains(call)) {
-            strings[1..].trim_start_matches('-')
-        } else {
-            let call = before.to_ascii_lowercase();
-            let declares = call.is_empty()
-                || ["option", "argument", "flag", ".on("]
-                    .iter()
-                    .any(|it| call.contains(it));
-            let (short, rest) = strings.split_once("--").filter(|_| declares)?;
-            Some(rest).filter(|_| short.len() <= 8 && !short.contains("  "))?
-        };
-        let length = rest.find(|c: char| !(c.is_ascii_alphanumeric() || c == '-' || c == '_'))?;
-        let is_name = length > 1 && rest.starts_with(|c: char| c.is_ascii_lowercase());
-        let is_whole = rest[length..].starts_with(['"', '\'', '=', '/'])
-            || rest[length..].starts_with(" <")
-            || rest[length..].starts_with(" [");
-        (is_name && is_whole).then(|| &rest[..length])
-    }
 }
 
 fn names(code: &str) -> impl Iterator<Item = &str> {
@@ -365,14 +352,4 @@ fn key(code: &str) -> Option<&str> {
         .trim_matches(['"', '\'']);
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     (name.starts_with(char::is_alphabetic) && name.chars().all(is_plain)).then_some(name)
-}
-
-/// The flag that attributes such as clap's `#[arg(long)]` make of a field.
-fn derived_flag(above: &str, field: &str) -> Option<String> {
-    let marks = ["#[arg(", "#[clap(", "#[structopt("];
-    let attribute = &above[marks.iter().find_map(|mark| above.find(mark))?..];
-    let mut settings = attribute.split([',', '(', ')']).map(str::trim);
-    let long = settings.find(|it| *it == "long" || it.starts_with("long = "))?;
-    let name = long.split('"').nth(1).unwrap_or(field);
-    Some(format!("--{}", name.replace('_', "-")))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::like::Holder;
+use super::holders::Holder;
 use super::outline::{Item, Kind};
 use super::{Context, ExampleKind, Named, Role, Spot};
 use crate::codebase::content::MAX_BYTES;
@@ -37,10 +37,13 @@ pub fn family(context: Context, item: Option<&Item>, home: &File, all: &[&File])
         }
     }
     let mut beside: Vec<_> = all.iter().filter(|it| it.is_sibling_of(home)).collect();
-    beside.retain(|it| !context.vocabulary.telling(it.subject()).is_empty());
+    beside.retain(|it| !context.vocabulary.telling(it.stem()).is_empty());
     beside.sort_by_key(|it| &it.path);
     let named = |file: &&File| Named {
-        name: file.subject().to_owned(),
+        name: match file.name() == home.name() {
+            true => file.parent().1.to_owned(),
+            false => file.subject().to_owned(),
+        },
         at: Spot {
             path: file.path.clone(),
             line: 1,

@@ -16,6 +16,7 @@ pub struct Vocabulary {
     pub not_fields: FxHashSet<String>,
     pub flag_calls: Vec<String>,
     pub plain: FxHashSet<String>,
+    pub verbs: FxHashSet<String>,
     homes: FxHashMap<ExampleKind, FxHashSet<String>>,
     parts: Vec<PartNames>,
 }
@@ -44,6 +45,16 @@ impl Vocabulary {
         let mut words = words::split(name);
         words.retain(|word| word.len() > 1 && !self.plain.contains(word));
         words
+    }
+
+    /// Whether a name makes a poor example: nearly every type has it, or it names a base or a test.
+    pub fn is_plain(&self, name: &str) -> bool {
+        let words = words::split(name);
+        self.telling(name).is_empty()
+            || words
+                .first()
+                .is_some_and(|it| matches!(it.as_str(), "base" | "abstract" | "test"))
+            || words.last().is_some_and(|it| it == "id")
     }
 
     pub fn role(&self, file: &File) -> Role {

@@ -40,12 +40,4 @@ impl<'a> Closest<'a> {
         hits.dedup_by_key(|hit| hit.start);
         hits.len() as f64 / words::split(name).len().max(1) as f64
     }
-
-    /// How many files beside this one are about as close to the goal, itself included.
-    pub fn alike(&self, file: &File) -> usize {
-        let own = self.files.iter().find(|it| it.0.path == file.path);
-        let floor = own.map_or(0.0, |it| it.1 * 0.6);
-        let close = self.files.iter().take_while(|it| it.1 >= floor);
-        1 + close.filter(|it| it.0.is_sibling_of(file)).count()
-    }
 }

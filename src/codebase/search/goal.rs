@@ -1,13 +1,18 @@
 //! Turns a goal in plain words into weighted terms.
 
+use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::lexicon::{Lexicon, Spelling};
 use super::words::{self, English};
+use crate::codebase::layout::Role;
+use crate::codebase::walk::File;
 
 /// A pasted page of text is read no further than this.
 const MAX_TERMS: usize = 96;
 
+/// A flag or a quoted text is written in the code just as it is in the goal.
+const LITERAL_WEIGHT: f64 = 2.0;
 const WEAK_WEIGHT: f64 = 0.4;
 const SYNONYM_WEIGHT: f64 = 0.3;
 
@@ -27,6 +32,58 @@ pub struct Term {
     pub weight: f64,
 }
 
+/// The words that show a goal to be about a sort of file that holds no logic.
+#[derive(Debug, Deserialize)]
+pub struct About {
+    styles: Vec<String>,
+    settings: Vec<String>,
+    translations: Vec<String>,
+}
+
+/// The parts of a sentence that name no code.
+#[derive(Debug, Deserialize)]
+pub struct Filler {
+    idioms: Vec<String>,
+    actors: Vec<String>,
+    before_actor: Vec<String>,
+    after_actor: Vec<String>,
+}
+
+impl Filler {
+    /// `words` without the idioms, and without whoever is to benefit: "Let *users* export".
+    fn strip(&self, words: &[String]) -> Vec<String> {
+        let mut kept = Vec::new();
+        let mut at = 0;
+        while let Some(word) = words.get(at) {
+            let starts_here = |it: &&String| {
+                words[at..]
+                    .iter()
+                    .take(it.split(' ').count())
+                    .eq(it.split(' '))
+            };
+            let is_actor = self.actors.contains(word)
+                && (words[..at]
+                    .last()
+                    .is_some_and(|it| self.before_actor.contains(it))
+                    || words
+                        .get(at + 1)
+                        .is_some_and(|it| self.after_actor.contains(it)));
+            let idiom = self.idioms.iter().find(starts_here);
+            // A stop word in its place keeps the neighbours from being read as one name.
+            kept.push(
+                if is_actor || idiom.is_some() {
+                    "so"
+                } else {
+                    word
+                }
+                .to_owned(),
+            );
+            at += idiom.map_or(1, |it| it.split(' ').count());
+        }
+        kept
+    }
+}
+
 /// A term's place in the list is its id in the lexicon.
 #[derive(Debug, Default)]
 pub struct Goal {
@@ -37,17 +94,36 @@ pub struct Goal {
     pub place: Vec<usize>,
     /// The words that may be a file's name or path.
     file_names: Vec<String>,
+    is_about_styles: bool,
+    is_about_settings: bool,
+    is_about_translations: bool,
 }
 
 impl Goal {
-    pub fn new(text: &str, synonyms: &[String], english: &English, lexicon: &mut Lexicon) -> Self {
+    pub fn new(
+        text: &str,
+        synonyms: &[String],
+        english: &English,
+        about: &About,
+        filler: &Filler,
+        lexicon: &mut Lexicon,
+    ) -> Self {
         let text: String = text.nfkc().collect();
         let mut goal = Self::default();
         let is_foreign = |token: &&str| !token.is_ascii() && !token.contains(is_unspaced);
         let tokens = text.split(|c: char| !c.is_alphanumeric());
         let (foreign, plain): (Vec<_>, Vec<_>) = tokens.partition(is_foreign);
         let all = english.joined(plain.into_iter().flat_map(words::split_goal));
-        let tells = |word: &String| word.len() > 1 && !english.stop.contains(word);
+        let all = filler.strip(&all);
+        let tells = |word: &String| {
+            let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+            (word.len() > 1
+                || is_number
+                    && text
+                        .split_whitespace()
+                        .any(|it| it.trim_end_matches(['.', ',']) == word))
+                && !english.stop.contains(word)
+        };
         let has_topic = all.iter().any(tells) || !text.is_ascii();
         for word in all.iter().filter(|word| tells(word) || !has_topic) {
             let is_weak = english.weak.contains(word);
@@ -63,6 +139,15 @@ impl Goal {
                 lexicon.add_plain(id, &piece);
             }
         }
+        goal.add_literals(&text, lexicon);
+        let has = |list: &[String]| {
+            all.iter()
+                .flat_map(|it| words::numbers(it))
+                .any(|it| list.contains(&it))
+        };
+        goal.is_about_styles = has(&about.styles);
+        goal.is_about_settings = has(&about.settings);
+        goal.is_about_translations = has(&about.translations);
         // A name may hold words that say nothing alone: `toJSON`, `S3`.
         let names = text.split_whitespace().map(words::split);
         let pairs = all.windows(2).filter(|pair| pair.iter().all(tells));
@@ -101,6 +186,50 @@ impl Goal {
             .iter()
             .filter_map(|name| path.strip_suffix(name));
         folders.any(|folder| folder.is_empty() || folder.ends_with('/'))
+    }
+
+    /// Whether the change could be made in this file. One that holds no logic needs a goal about it.
+    pub fn may_change(&self, file: &File) -> bool {
+        let by_sort = match file.role {
+            Role::Source | Role::Tooling if file.is_style() => self.is_about_styles,
+            Role::Source | Role::Tooling | Role::Config if file.language.is_none() => {
+                self.is_about_settings
+            }
+            Role::Source | Role::Tooling | Role::Config => true,
+            Role::Data => self.is_about_translations,
+            _ => return false,
+        };
+        by_sort || self.names(&file.path)
+    }
+
+    fn add_literals(&mut self, text: &str, lexicon: &mut Lexicon) {
+        let tokens = text.split(|c: char| c.is_whitespace() || "`'\"=,.;()".contains(c));
+        let flags = tokens.filter(|it| it.starts_with("--"));
+        let quoted = ['`', '"']
+            .into_iter()
+            .flat_map(|mark| text.split(mark).skip(1).step_by(2));
+        for literal in flags.chain(quoted) {
+            let words = words::split(literal);
+            let before = if literal.starts_with("--") { "--" } else { "" };
+            let is_more = words.len() > usize::from(before.is_empty()) && words.len() <= MAX_TERMS;
+            let id = is_more.then(|| {
+                self.add(
+                    format!("{before}{}", stems(&words)),
+                    Kind::Phrase,
+                    LITERAL_WEIGHT,
+                )
+            });
+            if let Some(id) = id.flatten() {
+                let words: Vec<_> = words.iter().map(String::as_str).collect();
+                lexicon.add(
+                    id,
+                    Spelling {
+                        before,
+                        ..spelled(&words)
+                    },
+                );
+            }
+        }
     }
 
     /// The id of a new term.

@@ -101,6 +101,21 @@ impl Lexicon {
         }
     }
 
+    /// Adds an identifier, in any case and with any joints but spaces.
+    pub fn add_name(&mut self, term: usize, name: &str) {
+        if !name.is_ascii() {
+            return self.add_plain(term, name);
+        }
+        let words = super::words::split(name);
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let spelling = Spelling {
+            words: &words,
+            is_unspaced: !name.contains(' '),
+            ..Spelling::default()
+        };
+        self.add(term, spelling);
+    }
+
     /// Adds a term that matches anywhere, in any case.
     pub fn add_plain(&mut self, term: usize, text: &str) {
         let pattern = RegexBuilder::new(&regex::escape(text))

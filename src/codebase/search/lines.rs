@@ -77,6 +77,16 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Whether that name is a type's, to judge by its first letter and its indent.
+    pub fn defines_type(&self) -> bool {
+        let name = self.name();
+        let before = &self.text[self.span.clone()];
+        name.first().is_some_and(u8::is_ascii_uppercase)
+            && name.iter().any(u8::is_ascii_lowercase)
+            && !before.starts_with(b"func ")
+            && self.is_at_margin()
+    }
+
     /// The same as a [`Self::place`] of [`Place::Name`], and faster for the hits that are not.
     pub fn defines(&mut self, hit: Hit) -> bool {
         self.go_to(hit);

@@ -19,6 +19,7 @@ use super::walk::{File, Tree};
 use crate::git::PastCommit;
 pub use closest::Closest;
 use goal::Goal;
+pub use goal::{About, Filler};
 use lexicon::{Hit, Lexicon};
 use lines::{Lines, Place};
 use rank::Count;
@@ -45,10 +46,16 @@ pub struct Hits {
 type Searched<'a> = (&'a File, &'a Hits);
 
 impl<'a> Search<'a> {
-    pub fn new(query: &'a Query, english: &English, syntax: &'a Syntax) -> Self {
+    pub fn new(
+        query: &'a Query,
+        english: &English,
+        about: &About,
+        filler: &Filler,
+        syntax: &'a Syntax,
+    ) -> Self {
         let mut lexicon = Lexicon::default();
         let goal = query.goal.as_ref().map_or_else(Goal::default, |text| {
-            Goal::new(text, &query.synonyms, english, &mut lexicon)
+            Goal::new(text, &query.synonyms, english, about, filler, &mut lexicon)
         });
         for (id, terms) in (goal.terms.len()..).zip(&query.searches) {
             for term in terms {
@@ -116,6 +123,16 @@ impl<'a> Search<'a> {
         survey.related = shown.map(|(at, it)| related(tree, it, at == 0)).collect();
     }
 
+    /// The goal's own telling words that a text has, each once.
+    pub fn words_in(&self, text: &str) -> Vec<usize> {
+        let hits = self.goal_hits(text.as_bytes()).into_iter();
+        let mut terms: Vec<_> = hits.map(|hit| hit.term).collect();
+        terms.retain(|id| self.goal.terms[*id].weight >= 1.0);
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
+
     /// The hits of the goal's terms alone.
     fn goal_hits(&self, text: &[u8]) -> Vec<Hit> {
         let mut hits = Vec::new();
@@ -136,8 +153,7 @@ fn related(tree: &Tree, ranked: &rank::Ranked, is_first: bool) -> Related {
         score: (ranked.score * 100.0).round() / 100.0,
         line: quoted.at.line,
         snippet: quoted.snippet,
-        is_source: ranked.file.role <= Role::Tooling
-            && (ranked.file.language.is_some() || is_first),
+        is_source: ranked.is_place && (ranked.file.language.is_some() || is_first),
     }
 }
 

@@ -21,7 +21,7 @@ const NEAR_ENOUGH: f64 = 0.5;
 pub fn leaders<'a>(ranked: &[Ranked<'a>]) -> Vec<&'a File> {
     let floor = ranked.first().map_or(0.0, |best| best.score * 0.7);
     let close = ranked.iter().take_while(|it| it.score >= floor);
-    let sources = close.filter(|it| it.file.role <= Role::Tooling);
+    let sources = close.filter(|it| it.is_place);
     sources.take(LEADERS).map(|it| it.file).collect()
 }
 
@@ -33,7 +33,9 @@ pub fn tests(
     files: &[Searched],
     history: &[PastCommit],
 ) -> Vec<String> {
-    let is_test = |file: &File| file.role == Role::Test && file.language.is_some();
+    let is_test = |file: &File| {
+        file.role == Role::Test && (file.is_program || matches!(file.extension(), "sh" | "bats"))
+    };
     let mut scores = FxHashMap::<&str, f64>::default();
     let top = ranked.first().map_or(1.0, Ranked::likeness);
     for test in ranked.iter().filter(|it| is_test(it.file)) {
@@ -71,7 +73,7 @@ pub fn tests(
     close.take(TESTS).map(|(_, path)| path).collect()
 }
 
-fn is_named_after(test: &File, name: &[String]) -> bool {
+pub fn is_named_after(test: &File, name: &[String]) -> bool {
     let stem = test.stem();
     // Splitting the name of every test would be slow.
     let may_be = name.first().is_some_and(|word| {

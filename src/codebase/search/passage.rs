@@ -27,6 +27,8 @@ pub struct Passage {
     pub name: f64,
     /// The same for a name that is little more than the goal's place: `def login`.
     pub place: f64,
+    /// The same for a type that is named after the goal's subject: `class Bundle`.
+    pub subject: f64,
 }
 
 /// `weights` has the worth of each of the goal's terms.
@@ -45,6 +47,9 @@ pub fn best(search: &Search, tree: &Tree, file: &File, weights: &[f64]) -> Passa
         let own = weight_of(line, weights) * if is_bulk { 0.02 } else { 1.0 };
         let (mut named, fit) = in_name(line, &mut lines);
         let name = weight_of(&named, weights) * fit.sqrt();
+        if lines.defines_type() {
+            passage.subject = passage.subject.max(weight_of(&named, weights) * fit);
+        }
         named.retain(|hit| search.goal.place.contains(&hit.term));
         passage.place = passage.place.max(weight_of(&named, weights) * fit * fit);
         let place = line.iter().map(|hit| lines.place(*hit)).max();

@@ -8,13 +8,16 @@ use rustc_hash::FxHashMap;
 use super::goal::{Goal, Kind, Term};
 use super::lexicon::Hit;
 use super::passage::{self, Passage};
-use super::{Lines, Search, Searched};
+use super::{Lines, Search, Searched, nearby, words};
 use crate::codebase::layout::Role;
 use crate::codebase::walk::{File, Tree};
 use crate::git::PastCommit;
 
 /// This many of the best files are read again, to see how close together the terms stand.
 const READ_AGAIN: usize = 30;
+
+/// This many of the best tests speak for the files that they are named after.
+const TESTS_CREDITED: usize = 3;
 
 /// All the synonyms together count for at most this share of the goal's own words.
 const SYNONYM_SHARE: f64 = 0.3;
@@ -76,12 +79,15 @@ pub struct Ranked<'a> {
     pub score: f64,
     /// Somewhere in the best line.
     pub offset: usize,
+    /// The change could be made in it.
+    pub is_place: bool,
+    factor: f64,
 }
 
 impl Ranked<'_> {
     /// The score that it would have as a source file.
     pub fn likeness(&self) -> f64 {
-        self.score / role_factor(self.file)
+        self.score / self.factor
     }
 }
 
@@ -101,6 +107,8 @@ struct Signals {
     folder: f64,
     /// The words of the goal's place that the path has.
     place: f64,
+    /// How like the goal a test is that is named after the file.
+    tested: f64,
     past: Past,
     passage: Passage,
 }
@@ -120,19 +128,20 @@ impl Signals {
     /// since a goal names one far more often than a commit's subject does.
     fn score(&self) -> f64 {
         let (passage, past) = (self.passage, self.past);
-        let text =
-            2.2 * self.words + 0.6 * self.phrases + 0.65 * self.mentions + 1.3 * self.coverage;
-        let names = 0.8 * self.defined + 1.6 * passage.name;
-        let nearness = 0.5 * passage.line + 1.9 * passage.window;
-        let path = 1.2 * self.name + 1.1 * self.name_fit + 1.2 * self.folder;
+        let text = 2.1 * self.words + 0.6 * self.phrases + self.mentions + 1.2 * self.coverage;
+        let names = 0.5 * self.defined + 1.3 * passage.name + 0.8 * passage.subject;
+        let nearness = 0.3 * passage.line + 1.8 * passage.window;
+        let path = 1.7 * self.name + 1.3 * self.name_fit + 1.2 * self.folder;
         let place = 2.0 * self.place + 2.5 * passage.place;
-        let past = 1.9 * past.best + past.sum.ln_1p() + 0.45 * past.recent.ln_1p();
-        text + names + nearness + path + place + past
+        let past = 2.2 * past.best + 1.5 * past.sum.ln_1p() + 0.6 * past.recent.ln_1p();
+        text + names + nearness + path + place + past + 0.3 * self.tested
     }
 }
 
-fn role_factor(file: &File) -> f64 {
+fn role_factor(file: &File, is_place: bool) -> f64 {
     match file.role {
+        Role::Source | Role::Config | Role::Tooling if !is_place => 0.5,
+        Role::Data if is_place => 0.7,
         Role::Source if file.is_numbered() => 0.5,
         Role::Source if !file.is_program => 0.9,
         Role::Source => 1.0,
@@ -153,9 +162,10 @@ pub fn rank<'a>(
     let sources = files.iter().filter(|it| it.0.role == Role::Source);
     let (count, bytes) = sources.fold((1, 1), |sum, it| (sum.0 + 1, sum.1 + it.1.bytes));
     let mean_bytes = bytes as f64 / f64::from(count);
-    let score = |file: &File, signals: &Signals| {
+    let score = |ranked: &Ranked, signals: &Signals| {
+        let file = ranked.file;
         let is_named = file.role < Role::Generated && search.goal.names(&file.path);
-        signals.score() * role_factor(file) + NAMED * f64::from(is_named)
+        signals.score() * ranked.factor + NAMED * f64::from(is_named)
     };
     let mut scored = Vec::new();
     for &(file, hits) in files {
@@ -163,16 +173,27 @@ pub fn rank<'a>(
         if !hits.counts.is_empty() || (past.best > 0.0 && hits.bytes > 0) {
             let mut signals = signals(&search.goal, (file, hits), &weights, mean_bytes);
             signals.past = past;
-            let score = score(file, &signals);
-            scored.push((
-                Ranked {
-                    file,
-                    score,
-                    offset: 0,
-                },
-                signals,
-            ));
+            // The goal may name a settings file in plain words, as "close stale issues" does `stale.yml`.
+            let is_meant = file.role <= Role::Tooling
+                && file.language.is_none()
+                && signals.name_fit >= 1.0
+                && signals.coverage > 0.75;
+            let is_place = is_meant || search.goal.may_change(file);
+            let mut ranked = Ranked {
+                file,
+                score: 0.0,
+                offset: 0,
+                is_place,
+                factor: role_factor(file, is_place),
+            };
+            ranked.score = score(&ranked, &signals);
+            scored.push((ranked, signals));
         }
+    }
+    scored.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+    credit_tests(&mut scored);
+    for (ranked, signals) in scored.iter_mut().filter(|it| it.1.tested > 0.0) {
+        ranked.score = score(ranked, signals);
     }
     scored.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
     let wanted = READ_AGAIN.max(search.query.limit);
@@ -182,12 +203,32 @@ pub fn rank<'a>(
         // Otherwise the order would depend on how many files were asked for.
         if index < READ_AGAIN {
             signals.passage = passage;
-            ranked.score = score(ranked.file, signals);
+            ranked.score = score(ranked, signals);
         }
     }
     let mut ranked: Vec<_> = scored.into_iter().map(|(ranked, _)| ranked).collect();
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     ranked
+}
+
+/// Tests say in plain words what their subject does, which its code may never say.
+fn credit_tests(scored: &mut [(Ranked, Signals)]) {
+    let tests = scored
+        .iter()
+        .map(|it| &it.0)
+        .filter(|it| it.file.role == Role::Test);
+    let tests: Vec<_> = tests
+        .take(TESTS_CREDITED)
+        .map(|it| (it.file, it.likeness()))
+        .collect();
+    let sources = scored
+        .iter_mut()
+        .filter(|it| it.0.file.role == Role::Source);
+    for (ranked, signals) in sources.take(10 * READ_AGAIN) {
+        let name = words::split(ranked.file.stem());
+        let own = tests.iter().find(|it| nearby::is_named_after(it.0, &name));
+        signals.tested = own.map_or(0.0, |it| it.1);
+    }
 }
 
 /// Each term's inverse document frequency, scaled so that the goal's words sum to one.

@@ -161,6 +161,64 @@ fn a_server_that_cannot_enforce_a_schema_is_asked_without_one() {
 }
 
 #[test]
+fn a_server_that_refuses_the_cap_is_asked_without_it() {
+    let detail = json!({"message": {"detail": [{"loc": ["body", "max_completion_tokens"], "msg": "Not permitted"}]}});
+    for objection in [
+        Response::Http(422, String::new(), detail.to_string()),
+        Response::error(400, "The context has 4096 tokens, and you asked for 9000"),
+    ] {
+        let scene = Scene::of(Provider::OpenAi);
+        scene.server.will([objection]);
+        scene.will_say([ask_reader()]);
+        scene.talk(&[]).says("Whom do we greet?");
+        let body = &scene.server.requests()[1].body;
+        assert!(body.get("max_completion_tokens").is_none() && body["response_format"].is_object());
+    }
+}
+
+#[test]
+fn an_errors_words_are_shown_however_it_is_wrapped() {
+    for (status, body, cause) in [
+        (
+            404,
+            json!([{"error": {"message": "No such model"}}]),
+            "HTTP 404: No such model",
+        ),
+        (
+            403,
+            json!({"message": {"detail": [{"loc": ["model"], "msg": "Closed"}]}}),
+            "model: Closed",
+        ),
+        (
+            200,
+            json!({"error": {"code": 402, "message": "No credit"}}),
+            "HTTP 402: No credit",
+        ),
+    ] {
+        let response = Response::Http(status, String::new(), body.to_string());
+        fails(Provider::OpenAi, vec![response], cause);
+    }
+}
+
+#[test]
+fn a_reply_that_missed_the_schema_is_repaired() {
+    for (provider, reason) in [
+        (Provider::Anthropic, "schema_enforcement_failed"),
+        (Provider::Ollama, "stop"),
+    ] {
+        let scene = Scene::of(provider);
+        scene.server.will([provider.ends("Gladly!", reason)]);
+        scene.will_say([ask_reader()]);
+        assert_eq!(scene.talk(&[]).says("Whom do we greet?").stderr, "");
+        if provider == Provider::Ollama {
+            let requests = scene.server.requests();
+            assert_eq!(requests[0].body["think"], false);
+            assert_eq!(requests[1].body.get("think"), None);
+        }
+    }
+}
+
+#[test]
 fn a_silent_server_times_out() {
     for provider in PROVIDERS {
         let scene = Scene::of(provider);

@@ -1,25 +1,32 @@
 //! The parts of a survey that no command prints whole.
 
+mod examples;
+mod memo;
+mod reader;
+mod rules;
+
 use std::fs;
 
 use proptest::prelude::*;
 
 use super::*;
 
-fn survey(files: &[(&str, &str)], query: &Query) -> Survey {
+/// The folder lasts as long as the first value.
+fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Codebase) {
     let folder = tempfile::tempdir().unwrap();
     for (path, text) in files {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    let codebase = Codebase::new(
-        folder.path(),
-        None,
-        &Config::default(),
-        &Templates::default(),
-    );
-    codebase.unwrap().survey(query).unwrap()
+    let mut config = Config::default();
+    config.search.exclude = vec!["private/".to_owned()];
+    let codebase = Codebase::new(folder.path(), None, &config, &Templates::default());
+    (folder, codebase.unwrap())
+}
+
+fn survey(files: &[(&str, &str)], query: &Query) -> Survey {
+    project(files).1.survey(query).unwrap()
 }
 
 fn usage(files: &[(&str, &str)], terms: &[&str]) -> Usage {
@@ -204,4 +211,56 @@ proptest! {
         let lines = 1..=words.split('\n').count();
         prop_assert!(found.related.iter().all(|it| lines.contains(&it.line) && it.score.is_finite()));
     }
+}
+
+fn closest_code(files: &[(&str, &str)], goal: &str) -> Vec<String> {
+    let query = Query {
+        goal: Some(goal.to_owned()),
+        limit: 10,
+        ..Query::default()
+    };
+    let related = survey(files, &query).related.into_iter();
+    related
+        .filter(|it| it.is_source)
+        .map(|it| it.path)
+        .collect()
+}
+
+#[test]
+fn a_file_without_logic_is_the_closest_code_only_for_a_goal_about_it() {
+    let files = [
+        ("app/notes.py", "class Note:\n    title = ''\n"),
+        ("app/pin.css", ".pin-note { top: 0 }\n"),
+        ("app/lang/de.json", "{\"pin note\": \"Notiz anheften\"}\n"),
+        (
+            "planning/backlog.json",
+            "{\"next\": \"pin a note to the top\"}\n",
+        ),
+        ("Dockerfile", "# Pin the docker image.\nFROM python\n"),
+    ];
+    assert_eq!(
+        closest_code(&files, "Pin a note to the top"),
+        ["app/notes.py"]
+    );
+    assert_eq!(
+        closest_code(&files, "Change the colour of a pin")[0],
+        "app/pin.css"
+    );
+    assert_eq!(
+        closest_code(&files, "Pin the Docker image")[0],
+        "Dockerfile"
+    );
+}
+
+#[test]
+fn a_flag_or_a_number_in_the_goal_is_searched_for() {
+    let files = [
+        ("src/a.py", "color = pick(color)\nretries = 9\n"),
+        ("src/b.py", "parse('--color')\nretries = 3\n"),
+    ];
+    assert_eq!(closest_code(&files, "--color is ignored")[0], "src/b.py");
+    assert_eq!(
+        closest_code(&files, "Raise the retries from 3 to 5")[0],
+        "src/b.py"
+    );
 }
