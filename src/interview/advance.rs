@@ -1,7 +1,7 @@
 //! Finds the next prompt, and moves the marker on where a phase has nothing left.
 
 use super::dialogue::{Dialogue, Next, Step};
-use super::{Choice, Prompt, Purpose, Reply};
+use super::{Choice, Note, Prompt, Purpose, Reply};
 use crate::document::{Entry, FactLine, Marker, Stage};
 use crate::sources::{Canvas, Need};
 
@@ -29,6 +29,11 @@ impl Dialogue<'_> {
         }
         if understanding {
             self.guess_places(&canvas);
+            // With no question to show them above, the facts come here.
+            let lines = canvas.discovered();
+            if self.memory.replies() == 0 && self.cx.stage == Stage::Goal && !lines.is_empty() {
+                self.notes.insert(0, Note::Discovered(lines));
+            }
         }
         if self.log.marker() != Marker::Confirmed {
             let is_due = self.log.record().approach.is_none();

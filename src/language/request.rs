@@ -45,7 +45,8 @@ impl Request {
     pub fn read(text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let text = text.trim_start_matches('\u{FEFF}').trim();
-        if !text.contains('\n') {
+        // A goal that is only wrapped over several lines has no body.
+        if !text.contains("\n\n") && !text.starts_with("title:") && !text.contains("\n#") {
             return Self {
                 title: text.to_owned(),
                 body: None,

@@ -124,46 +124,55 @@ fn a_pack_that_is_on_by_mistake_is_dismissed_in_one_reply() {
 }
 
 #[test]
-fn a_pack_that_the_goal_only_hints_at_is_offered() {
+fn a_released_pack_may_have_hints_and_refer_to_dropped_topics() {
     let sandbox = shop();
     let pack = sandbox.read(".spec/packs/audit.toml");
-    let hints = "hints.strong = [\"ombudsman\", \"subpoena\"]\ntriggers =";
+    let pack = pack.replacen("triggers =", "hints.strong = [\"subpoena\"]\ntriggers =", 1);
+    let refers = "weight = 9\nafter = [\"cache.gone\", \"behaviour.gone\"]";
     sandbox.write(
         ".spec/packs/audit.toml",
-        pack.replacen("triggers =", hints, 1),
+        pack.replacen("weight = 9", refers, 1),
     );
-    let step = |reply: &[&str]| {
-        let start = [
-            "interview",
-            "x",
-            "--json",
-            "--goal",
-            "Be ready for an ombudsman subpoena",
-        ];
-        sandbox.spec(&[&start[..], reply].concat()).expect(0).json()["prompt"].take()
-    };
-    assert_eq!(step(&[])["options"][0]["label"], "Ask about audit log");
-    assert_eq!(step(&["--reply", "a"])["id"], "audit.retention");
-    assert_eq!(step(&["--reply", "back"])["id"], "kind");
-    for reply in ["yes", "really it needs an audit log"] {
-        assert_eq!(step(&["--reply", reply])["id"], "audit.retention");
-        assert_eq!(step(&["--reply", "back"])["id"], "kind");
-    }
-    assert_eq!(step(&["--reply", "no"])["kind"], "recap");
+    assert_eq!(question(&sandbox)["id"], "audit.retention");
 }
 
 #[test]
-fn dismissing_the_only_pack_offers_one_that_the_goal_hints_at() {
-    let sandbox = Sandbox::fixture("shop");
-    let goal = "Calm the scrapers with a cache";
-    let start = ["interview", "x", "--json", "--goal", goal];
-    sandbox.spec(&start).expect(0);
-    let reply = ["--reply", "not about caching"];
-    let step = sandbox.spec(&[&start[..], &reply].concat()).json();
-    assert_eq!(
-        step["prompt"]["options"][0]["label"],
-        "Ask about rate limiting"
+fn a_condition_that_fails_or_names_no_fact_is_reported() {
+    let sandbox = shop();
+    let pack = sandbox.read(".spec/packs/audit.toml");
+    let when = "weight = 9\nwhen = \"fact('databse') or (goal and 1 // (goal|length * 0))\"";
+    sandbox.write(
+        ".spec/packs/audit.toml",
+        pack.replacen("weight = 9", when, 1),
     );
+    sandbox
+        .spec(&START)
+        .says("no probe gives the fact `databse`")
+        .says("of `audit` failed");
+}
+
+#[test]
+fn a_team_adds_a_topic_to_a_built_in_pack_without_copying_it() {
+    let sandbox = Sandbox::fixture("shop");
+    sandbox.write(
+        ".spec/packs/ours.toml",
+        r#"format = 1
+title = "Ours"
+extends = "rate-limit"
+[[topic]]
+id = "partners"
+stage = "goal"
+name = "Partners"
+weight = 10
+question = "Are partners limited too?"
+option = [{ id = "yes", label = "Yes" }]
+"#,
+    );
+    let run = |goal| sandbox.spec(&["interview", "--dry-run", "--yes", "--goal", goal]);
+    run("Add rate limiting to the login endpoint")
+        .says("Are partners limited too?")
+        .says("Limit key");
+    assert!(!run("Show the basket's total").stdout.contains("partners"));
 }
 
 #[test]

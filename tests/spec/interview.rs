@@ -10,11 +10,15 @@ mod free_text;
 mod hand_edits;
 mod intent;
 mod phases;
+mod plans;
 mod random;
 mod readings;
+mod released;
+mod shapes;
 mod specs;
 mod terminal;
 mod transcripts;
+mod words_kept;
 
 use std::fs;
 use std::ops::Deref;

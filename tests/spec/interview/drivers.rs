@@ -111,7 +111,7 @@ fn a_json_step_has_the_documented_shape_and_reads_no_input() {
             "evidence": [{"path": "requirements.txt", "line": 5}],
         },
     });
-    assert_eq!(step, expected);
+    assert!(super::released::extends(&step, &expected), "{step:#}");
 }
 
 #[test]

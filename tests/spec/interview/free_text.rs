@@ -119,11 +119,11 @@ fn follow_ups_end_at_clarity_or_after_five_rounds() {
 }
 
 #[test]
-fn words_that_name_options_by_letter_are_stored_with_those_options() {
+fn letters_that_name_several_options_are_stored_as_their_labels() {
     let shop = Shop::after(&["b and c"]);
     let stored = &shop.decisions()[0];
     assert!(
-        stored.contains("b and c")
+        !stored.contains("b and c")
             && stored.contains("Per address")
             && stored.contains("Per account"),
         "{stored}"
@@ -131,9 +131,9 @@ fn words_that_name_options_by_letter_are_stored_with_those_options() {
 }
 
 #[test]
-fn an_answer_can_switch_a_pack_on() {
+fn words_in_an_answer_switch_no_pack_on() {
     let shop = Shop::after(&["a", "a", "a", "let them in and email the admin"]);
-    shop.look().asks("question", "mail.when");
+    shop.look().asks("question", "goal.problem");
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn a_question_that_was_answered_by_hand_is_not_asked_on_resuming() {
 fn the_recap_shows_an_edit_and_a_damaged_prompt_is_asked_afresh() {
     let shop = Shop::after(&TO_RECAP);
     shop.edit("10 tries in 15 minutes", "12 tries in 15 minutes");
-    shop.edit("for=recap", "for=nonsense");
+    shop.edit(r#"{"for":{"recap""#, "nonsense");
     shop.look().asks("recap", "recap").says("12 tries");
 }
 

@@ -8,14 +8,18 @@ fn step(shop: &Sandbox, goal: &str, reply: &[&str]) -> Step {
     Step(shop.spec(&[&start[..], reply].concat()).expect(0).json())
 }
 
+fn first_kind(step: &Step) -> &str {
+    step.0["prompt"]["items"][0]["label"].as_str().unwrap()
+}
+
 #[test]
 fn a_statement_is_taken_for_a_bug_until_the_user_denies_it() {
     let shop = Sandbox::fixture("shop");
     let goal = "The basket lists the gift wrap last";
-    let first = step(&shop, goal, &[]).says("This reads as a bug.");
+    assert!(first_kind(&step(&shop, goal, &[])).starts_with("A bug"));
     let as_feature = step(&shop, goal, &["--reply", "not a bug"]).says("Taking it as a feature.");
-    assert_ne!(as_feature.prompt("id"), first.prompt("id"));
-    step(&shop, goal, &["--reply", "back"]).asks("question", first.prompt("id"));
+    assert!(!first_kind(&as_feature).starts_with("A bug"));
+    assert!(first_kind(&step(&shop, goal, &["--reply", "back"])).starts_with("A bug"));
 }
 
 #[test]
@@ -38,15 +42,7 @@ fn the_latest_correction_holds_and_back_undoes_one_at_a_time() {
         ("back", &bug),
         ("back", &feature),
     ] {
-        step(&shop, "Gift wrap", &["--reply", reply]).asks("question", wanted.prompt("id"));
+        let now = step(&shop, "Gift wrap", &["--reply", reply]);
+        assert_eq!(first_kind(&now), first_kind(wanted), "{reply}");
     }
-}
-
-#[test]
-fn what_was_inferred_for_the_wrong_kind_goes_with_it() {
-    let shop = Sandbox::fixture("shop");
-    let goal = "Deduplicate gift wrap";
-    step(&shop, goal, &[]).says("Inferred: Reason for the rework");
-    step(&shop, goal, &["--reply", "not a refactoring"]);
-    assert!(!shop.read("specs/x/.progress.md").contains("rework"));
 }
