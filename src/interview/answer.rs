@@ -4,7 +4,7 @@ use super::dialogue::{Dialogue, Next, Step};
 use super::planner::ALTERNATIVE;
 use super::{Choice, Note, Prompt, Purpose, Reply};
 use crate::document::{Consequences, Decision, Detail, Origin, Stage};
-use crate::language::{Quantity, Words, capitalised, list};
+use crate::language::{Quantity, capitalised, list};
 use crate::plan::{Offer, Question};
 use crate::sources::{Canvas, Need};
 
@@ -141,7 +141,7 @@ impl Dialogue<'_> {
         let question = self.question_of(prompt)?;
         // A letter means nothing once its prompt has gone.
         let named = prompt.keys_in(words);
-        if named.len() > 1 && Words::split(words).count() < named.len() * 2 {
+        if prompt.is_joined_by(words) {
             let labels: Vec<_> = named
                 .iter()
                 .map(|(_, it)| format!("\"{}\"", it.label))

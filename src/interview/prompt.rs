@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Key;
 use crate::document::{Citation, digest};
+use crate::language::Words;
 use crate::plan::{Item, Question, is_default};
 use crate::sources::Sought;
 
@@ -230,6 +231,12 @@ impl Prompt {
         keyed
             .filter(|(key, _)| (0..tokens.len()).any(|at| names(*key, at)))
             .collect()
+    }
+
+    /// Whether the words are nothing but several options' letters, as in "A and B".
+    pub(super) fn is_joined_by(&self, typed: &str) -> bool {
+        let keys = self.keys_in(typed).len();
+        keys > 1 && Words::split(typed).count() < keys * 2
     }
 
     /// The words that ask for the reply.

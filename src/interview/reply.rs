@@ -140,6 +140,11 @@ impl Replies {
         {
             return reply;
         }
+        // Only a question's options and the approaches can be had together.
+        let combines = prompt.purpose.is_topic() || prompt.purpose.is_approach();
+        if !combines && !prompt.typing && prompt.is_joined_by(typed) {
+            return Reply::NotOnOffer;
+        }
         // Several lines were pasted, and a list that opens with "1." picks nothing.
         if typed.contains('\n') {
             return Reply::Text(typed.to_owned());

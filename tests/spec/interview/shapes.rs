@@ -47,6 +47,7 @@ fn to_the_agenda(shop: &Sandbox) -> Step {
 fn only_ticked_lines_are_asked_and_a_part_that_is_left_out_is_no_place() {
     let shop = shop();
     let agenda = to_the_agenda(&shop);
+    reply(&shop, "a and b").says("not on offer");
     reply(&shop, "99").says("numbers from 1 to");
     let parts = reply(
         &shop,
