@@ -76,7 +76,13 @@ impl Dialogue<'_> {
         };
         let before = self.canvas()?;
         match (key, words) {
-            (Key::Fact(label), words) => self.correct_fact(label, &prompt.topic, words),
+            (Key::Fact(label), words) => {
+                self.correct_fact(label, &prompt.topic, words);
+                let after = self.canvas()?;
+                if after.closest_files() != before.closest_files() {
+                    self.guess_places(&after);
+                }
+            }
             (Key::Line(list, text), words) => {
                 if let Some(reason) = self.replace_line(*list, text, words)? {
                     return self.again(prompt, reason);

@@ -132,6 +132,19 @@ impl Words {
             .any(|phrase| self.find(phrase.as_ref()).is_some())
     }
 
+    /// The first of the phrases that stands here as it is written, or in the plural. Endings count:
+    /// "logged in" is not "logging".
+    pub fn find_as_written<S: AsRef<str>>(&self, phrases: &[S]) -> Option<&str> {
+        phrases.iter().find_map(|phrase| {
+            let found = self.find(phrase.as_ref())?;
+            let written = Self::split(phrase.as_ref());
+            let mut pairs = self.plain().skip(found.start).zip(written.plain());
+            let is_same =
+                pairs.all(|(ours, its)| ours.trim_end_matches('s') == its.trim_end_matches('s'));
+            is_same.then(|| self.quote(found))
+        })
+    }
+
     /// The words at these positions, as they were typed.
     pub fn quote(&self, range: Range<usize>) -> &str {
         match self.words.get(range) {

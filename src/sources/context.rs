@@ -123,7 +123,8 @@ pub(super) fn territories<'a>(
 /// The packs that the goal has a word of, but does not ask to add.
 pub(super) fn touched<'a>(catalog: &'a Catalog, scope: &Scope) -> Vec<&'a Pack> {
     let words = &scope.goal.words;
-    let has_word = |pack: &&Pack| words.has_any(&pack.touches) || words.has_any(&pack.about);
+    let has_word =
+        |pack: &&Pack| words.find_as_written(&pack.touches).is_some() || words.has_any(&pack.about);
     catalog.packs().filter(has_word).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Drives the real `spec` binary in real git repositories.
 #![allow(clippy::unwrap_used)]
 
+mod architecture;
 mod catalog;
 mod check;
 mod commits;

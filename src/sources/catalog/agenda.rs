@@ -106,9 +106,13 @@ impl<'a> Canvas<'a> {
 
     fn why_listed(&self, pack: &Pack) -> String {
         let words = &self.scope().goal.words;
-        match (&pack.shape, words.find_any(&pack.touches)) {
+        let word = words.find_as_written(&pack.touches);
+        match (
+            &pack.shape,
+            word.or(words.find_any(&pack.about).map(|it| words.quote(it))),
+        ) {
             (Some(shape), _) => format!("it belongs to the shape \"{}\"", shape.label),
-            (None, Some(found)) => format!("the goal says \"{}\"", words.quote(found)),
+            (None, Some(word)) => format!("the goal says \"{word}\""),
             (None, None) if pack.territory.is_some() => "it fits any change".to_owned(),
             (None, None) => "the shape or the stage includes it".to_owned(),
         }
