@@ -1,5 +1,6 @@
 //! Settings: the defaults, then the user's file, then the project's `.specrc.toml`.
 
+mod remember;
 mod rules;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use toml::de::{DeTable, DeValue};
 use crate::encoding::{self, line_at};
 use crate::error::{Error, Result, nearest};
 use crate::templates::plain_spaces;
+pub use remember::remember_model;
 pub use rules::{Rule, Severity};
 
 pub const FILE_NAME: &str = ".specrc.toml";
@@ -63,6 +65,7 @@ pub struct Model {
     /// Empty for the provider's usual address.
     pub url: String,
     pub max_questions: usize,
+    /// 0 for a size that suits the model.
     pub max_request_bytes: usize,
     pub timeout_seconds: u64,
 }
@@ -95,8 +98,8 @@ impl Default for Model {
             name: String::new(),
             url: String::new(),
             max_questions: 10,
-            max_request_bytes: 24_000,
-            timeout_seconds: 120,
+            max_request_bytes: 0,
+            timeout_seconds: 300,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::plan::{Proposal, Question, is_default};
+use crate::plan::{Unasked, is_default};
 use crate::sources::Steer;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -30,14 +30,6 @@ pub(super) struct Memory {
     /// A reply that the planner has yet to see.
     #[serde(skip_serializing_if = "is_default")]
     pub unreviewed: Option<String>,
-}
-
-/// The part of a plan that waits for the user. Questions stay after their answer, for `back`.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-pub struct Unasked {
-    pub questions: Vec<Question>,
-    pub approaches: Vec<Proposal>,
 }
 
 /// One step that `back` can undo.

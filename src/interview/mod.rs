@@ -37,10 +37,9 @@ mod waiting;
 
 pub use dialogue::{Input, Turn, step};
 pub use key::Key;
-pub use memory::Unasked;
 pub use note::Note;
-pub use planner::{Strength, Tally, unsettled};
+pub use planner::{Strength, Tally, unasked, unsettled};
 pub use prompt::{Choice, Prompt, Purpose};
 pub use reply::{ReadAs, Reply};
 pub use setting::{Phrasebook, Setting, Via};
-pub use waiting::{unasked, waiting_prompt};
+pub use waiting::waiting_prompt;

@@ -7,7 +7,7 @@ use super::waiting::Waiting;
 use super::{Phrasebook, Prompt};
 use crate::document::{Decision, Marker, Origin, Stage};
 use crate::language::{capitalised, slug};
-use crate::plan::{Offer, Proposal, Question};
+use crate::plan::{Offer, Proposal, Question, Unasked};
 use crate::sources::{Canvas, UNREACHED};
 
 /// The key, in a decision's comment, of the label of an option that was not chosen.
@@ -188,6 +188,15 @@ impl Planner<'_, '_> {
         }
         tallies
     }
+}
+
+/// What the stage's plans have given, without the questions that the user has dealt with.
+pub fn unasked(canvas: &Canvas) -> Unasked {
+    let waiting = canvas.progress.stage(canvas.cx.stage).and_then(Waiting::of);
+    let memory = &waiting.map(|it| it.memory).unwrap_or_default();
+    let (planner, mut plan) = (Planner { canvas, memory }, memory.plan.clone());
+    plan.questions.retain(|it| !planner.is_closed(&it.id));
+    plan
 }
 
 /// The names of the stage's topics that are weak, or still to be asked.

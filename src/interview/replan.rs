@@ -79,6 +79,9 @@ impl Dialogue<'_> {
             }
             self.memory.plan.questions = [kept, open].concat();
         }
+        if let Some(findings) = &plan.findings {
+            self.memory.plan.findings.clone_from(findings);
+        }
         if let Some(approaches) = &plan.approaches {
             self.memory.plan.approaches.clone_from(approaches);
             self.refresh_approach();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::key::Listed;
 use super::memory::{Looked, Memory, Move};
 use super::prompt::Reading;
-use super::{Choice, Key, Prompt, Purpose, Unasked};
+use super::{Choice, Key, Prompt, Purpose};
 use crate::document::{Comment, Guard, StageRecord};
 use crate::sources::Steer;
 
@@ -20,12 +20,6 @@ pub(super) struct Waiting {
 /// The prompt that was shown in a stage, and not yet answered.
 pub fn waiting_prompt(record: &StageRecord) -> Option<Prompt> {
     Some(Waiting::of(record)?.prompt)
-}
-
-/// The questions and approaches that a stage's plans have given.
-pub fn unasked(record: &StageRecord) -> Unasked {
-    let waiting = Waiting::of(record);
-    waiting.map(|it| it.memory.plan).unwrap_or_default()
 }
 
 impl Waiting {

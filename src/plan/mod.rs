@@ -17,6 +17,18 @@ pub struct Plan {
     pub questions: Option<Vec<Question>>,
     pub approaches: Option<Vec<Proposal>>,
     pub wording: Vec<Wording>,
+    /// A model's notes to itself on the code. They are unchecked, and nobody else is shown them.
+    pub findings: Option<Vec<String>>,
+}
+
+/// The part of a plan that waits for the user. Questions stay after their answer, for `back`.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Unasked {
+    pub questions: Vec<Question>,
+    pub approaches: Vec<Proposal>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub findings: Vec<String>,
 }
 
 /// Something that the code shows.

@@ -1,12 +1,12 @@
 //! Gathers what the interview reads beside its own file: the code, other specs, and documents.
 
+use super::adviser::Adviser;
 use crate::catalog::Catalog;
 use crate::codebase::{Codebase, Like, Query, Survey};
 use crate::document::{self, Decision, Origin, Progress, Stage, Status};
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 use crate::interview::{Phrasebook, Setting, Via};
-use crate::model::Model;
 use crate::sources::{Context, Knowledge, Need, Precedent, first_query, sought_words};
 use crate::workspace::{Project, Spec};
 
@@ -25,7 +25,7 @@ pub(super) struct Background<'a> {
     sought: String,
     pub via: Option<Via>,
     pub knowledge: Knowledge,
-    pub model: Option<Model>,
+    pub adviser: Option<Adviser>,
     precedents: Vec<Precedent>,
     documented: Vec<(String, Decision)>,
     /// Not yet shown to the user.
@@ -49,7 +49,7 @@ impl<'a> Background<'a> {
             sought: String::new(),
             via: None,
             knowledge: Knowledge::default(),
-            model: None,
+            adviser: None,
             precedents: Vec::new(),
             documented: Vec::new(),
             warnings: Vec::new(),
@@ -71,7 +71,7 @@ impl<'a> Background<'a> {
             cx: self.context(stage),
             phrasebook: self.phrasebook,
             folders,
-            has_planner: self.model.is_some(),
+            has_planner: self.adviser.as_ref().is_some_and(|it| !it.has_failed),
             via: self.via,
         }
     }

@@ -100,7 +100,7 @@ pub fn refusal(faults: &[String]) -> Error {
 }
 
 /// A key whose value is null counts as left out.
-fn drop_nulls(value: &mut serde_json::Value) {
+pub(super) fn drop_nulls(value: &mut serde_json::Value) {
     match value {
         serde_json::Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());

@@ -6,6 +6,7 @@
 mod catalog;
 mod context;
 mod draft;
+mod model;
 mod validate;
 
 pub use catalog::{
@@ -13,3 +14,4 @@ pub use catalog::{
 };
 pub use context::{Context, Knowledge, Need, Precedent, Sought, first_query, sought_words};
 pub use draft::{Draft, MAX_PLAN_BYTES};
+pub use model::{Advice, Briefing, Planner};

@@ -3,10 +3,11 @@
 mod backends;
 mod command;
 mod dialogue;
+mod offer;
 mod privacy;
+mod reading;
 mod real;
 mod reference;
-mod rules;
 mod scene;
 mod server;
 mod skill;

@@ -41,14 +41,14 @@ fn each_back_end_holds_a_whole_interview() {
     ];
     for (provider, (path, schema)) in PROVIDERS.into_iter().zip(wires) {
         let scene = Scene::of(provider);
-        scene.will_say(shortest());
+        scene.will_say([read(&[lines(VIEWS)]), ask_reader()]);
         let spent = format!(
-            "Used {}: 4 requests, 400 tokens in and 80 out.",
+            "Used {}: 2 requests, 200 tokens in and 40 out.",
             provider.model()
         );
         let output = scene.talk(&["a"; 3]).expect(0).says(&spent);
         assert_eq!(output.stderr, "");
-        assert!(scene.file().contains("Regulars are greeted by name."));
+        assert!(scene.file().contains("take the first way"));
         assert!(!(scene.file() + &output.stdout).contains(KEY));
         for request in scene.server.requests() {
             assert!(request.head.starts_with(&format!("POST {path} ")));
@@ -60,7 +60,7 @@ fn each_back_end_holds_a_whole_interview() {
             let is_versioned = request.head.contains("anthropic-version: ");
             assert_eq!(is_versioned, provider == Provider::Anthropic);
             assert_eq!(request.body["model"], "m");
-            assert_eq!(request.message()["goal"], GOAL);
+            assert!(request.message().contains(GOAL));
             let schema = request.body.pointer(schema).unwrap();
             assert_eq!(schema["type"], "object");
             assert_strict(schema);
@@ -141,7 +141,7 @@ fn invalid_json_gets_one_repair() {
         let fenced = provider.says(format!("Sorry:\n```json\n{}\n```", ask_reader()));
         scene.server.will([prose, fenced]);
         assert_eq!(scene.talk(&[]).says("Whom do we greet?").stderr, "");
-        assert_eq!(scene.message(1)["rejected"]["reply"], "Happy to help!");
+        assert!(scene.section(1, "Faults").contains("not JSON"));
     }
     let odd = Provider::OpenAi.says(json!({"action": "dance"}));
     fails(Provider::OpenAi, vec![odd; 2], "did not fit the schema");
@@ -157,7 +157,7 @@ fn a_server_that_cannot_enforce_a_schema_is_asked_without_one() {
     let body = &scene.server.requests()[1].body;
     assert_eq!(body.get("response_format"), None);
     let instructions = body["messages"][0]["content"].as_str().unwrap();
-    assert!(instructions.contains(r#""why_it_matters":{"type":"string""#));
+    assert!(instructions.contains(r#""tradeoff": """#));
 }
 
 #[test]
@@ -277,11 +277,11 @@ fn ctrl_c_during_a_request_pauses_with_the_last_reply_saved() {
     let mut kill = scene.sandbox.command("sh");
     Output::of(kill.args(["-c", &format!("kill -INT {}", child.id())]), "").expect(0);
     assert_eq!(child.wait().unwrap().code(), Some(3));
-    assert_eq!(scene.decisions(), ["Reader: Regulars (picked)"]);
+    assert_eq!(scene.decisions(), ["Reader: second way (picked)"]);
 
     // Neither form of a retry may answer a question that nobody has seen.
     scene.run(&reply).expect(2).says("was not applied");
-    scene.will_say([ask("Place", "Where does it show?")]);
+    scene.will_say([planning(&[question("Place", "Where does it show?")])]);
     let output = scene.run(&reply[..3]).says("was not applied");
     assert_eq!(output.json()["prompt"]["topic"], "Place");
     assert_eq!(scene.decisions().len(), 1);

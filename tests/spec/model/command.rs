@@ -34,16 +34,18 @@ const SLOW: &str = "sleep 300 & echo $! > ~/child; wait";
 
 #[test]
 fn a_program_holds_a_whole_interview_from_an_empty_folder() {
-    let replies = shortest().map(|reply| reply.to_string()).join("\n");
+    let replies = [read(&[lines(VIEWS)]), ask_reader()]
+        .map(|reply| reply.to_string())
+        .join("\n");
     let script = format!(
         "cat >> ~/prompts; ls -A >> ~/folder; echo >> ~/count\n\
          sed -n \"$(wc -l < ~/count | tr -d ' ')p\" <<'END'\n{replies}\nEND"
     );
     let scene = scripted("ask", &script);
     let output = talk(&scene, "a\na\na\n").expect(0);
-    assert_eq!(output.says("Used command:ask: 4 requests.").stderr, "");
-    assert!(scene.file().contains("Regulars are greeted by name."));
-    assert_eq!(left(&scene, "prompts").matches(GOAL).count(), 4);
+    assert_eq!(output.says("Used command:ask: 2 requests.").stderr, "");
+    assert!(scene.file().contains("take the first way"));
+    assert_eq!(left(&scene, "prompts").matches(GOAL).count(), 2);
     assert_eq!(left(&scene, "folder"), "");
 }
 

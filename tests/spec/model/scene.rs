@@ -102,6 +102,7 @@ impl Scene {
         let start = ["interview", "greeting", "--goal", GOAL];
         let mut command = self.sandbox.spec_command(&[&start, args].concat());
         command
+            .env_remove("SPEC_MODEL")
             .env("SPEC_MODEL_URL", &self.server.url)
             .env(self.provider.key_variable(), KEY);
         command
@@ -125,8 +126,20 @@ impl Scene {
         self.sandbox.read(FILE)
     }
 
-    pub fn message(&self, number: usize) -> Value {
+    pub fn message(&self, number: usize) -> String {
         self.server.requests()[number].message()
+    }
+
+    /// The body of one section of a request's message.
+    pub fn section(&self, number: usize, title: &str) -> String {
+        let message = format!("\n{}", self.message(number));
+        let mut sections = message.split("\n## ");
+        let found = sections.find(|it| it.starts_with(title));
+        found.unwrap_or_default().to_owned()
+    }
+
+    pub fn requests(&self) -> usize {
+        self.server.requests().len()
     }
 
     /// Each decision as `Topic: answer (origin)`.
@@ -160,59 +173,67 @@ pub fn wait_until(mut done: impl FnMut() -> bool) {
     }
 }
 
-/// A question on a topic of the model's own.
-pub fn ask(topic: &str, text: &str) -> Value {
-    json!({"action": "ask", "searches": [], "updates": [], "question": {
-        "kind": "topic", "topic_id": "", "topic": topic, "text": text,
-        "options": [{"id": "", "label": "First way"}, {"id": "", "label": "Second way"}],
-        "recommendation": "It is the smaller.", "why_it_matters": "It sets the size of the work.",
-    }})
-}
+pub const VIEWS: &str = "shop/orders/views.py";
 
-/// The required topic, in the model's words.
-pub fn ask_reader() -> Value {
-    let options = json!([{"id": "staff", "label": "Clerks"}, {"id": "", "label": "Regulars"}]);
-    let reply = with(ask("Reader", "Whom do we greet?"), "options", options);
-    with(reply, "topic_id", "goal.reader")
-}
-
-pub fn with(mut reply: Value, field: &str, value: impl Into<Value>) -> Value {
-    reply["question"][field] = value.into();
-    reply
-}
-
-pub fn updating(mut reply: Value, updates: Value) -> Value {
-    reply["updates"] = updates;
-    reply
-}
-
-pub fn research(searches: &[&str]) -> Value {
-    json!({"action": "research", "searches": searches})
-}
-
-pub fn conclude() -> Value {
-    json!({"action": "conclude"})
-}
-
-pub fn propose(names: &[&str]) -> Value {
-    let approach = |name| {
-        let description = format!("{name}, from `shop/orders/views.py:1`.");
-        json!({"name": name, "description": description, "gain": "Little code.", "cost": "one page"})
+pub fn question(topic: &str, text: &str) -> Value {
+    let option = |label: &str| {
+        json!({
+            "label": label, "tradeoff": "a cost", "files": [],
+            "requirement": format!("The system shall take the {label} for {topic}."),
+            "acceptance": format!("The {label} shows."),
+        })
     };
-    let approaches: Vec<_> = names.iter().map(approach).collect();
-    json!({"action": "propose", "approaches": approaches, "recommendation": "It is the least work."})
+    json!({
+        "topic": topic, "text": text, "after": [], "reason": "It is the smaller.",
+        "evidence": [{"path": VIEWS, "line": 8, "quote": "def order_history"}],
+        "options": [option("first way"), option("second way")],
+    })
 }
 
-pub fn summary() -> Value {
-    json!({"summary": "Regulars are greeted by name."})
+/// A whole plan with these questions.
+pub fn planning(questions: &[Value]) -> Value {
+    let approach = |name| {
+        let task = json!({"text": "Greet in the view", "files": [VIEWS], "topics": ["Reader"]});
+        json!({"name": name, "description": "As named.", "gain": "little code", "cost": "one page", "tasks": [task]})
+    };
+    json!({
+        "action": "plan", "say": "", "findings": [], "read": [], "drop": [], "wording": [],
+        "files": [{"path": VIEWS, "why": "shows the greeting", "new": false}],
+        "facts": [{"text": "The history needs a login", "path": VIEWS, "line": 1, "quote": "@login_required"}],
+        "questions": questions, "approaches": [approach("Banner"), approach("Letter")],
+    })
 }
 
-/// The replies for a whole stage that `a`, three times, answers.
-pub fn shortest() -> [Value; 4] {
-    [
-        ask_reader(),
-        conclude(),
-        propose(&["Banner", "Letter"]),
-        summary(),
-    ]
+/// A plan that `a`, three times, takes to a confirmed stage.
+pub fn ask_reader() -> Value {
+    planning(&[question("Reader", "Whom do we greet?")])
+}
+
+pub fn three_questions() -> Value {
+    planning(&[
+        question("Reader", "Whom do we greet?"),
+        question("Place", "Where does it show?"),
+        question("Rate", "How often does it show?"),
+    ])
+}
+
+pub fn unchanged() -> Value {
+    json!({"action": "plan"})
+}
+
+pub fn read(looks: &[Value]) -> Value {
+    json!({"action": "read", "read": looks})
+}
+
+pub fn lines(path: &str) -> Value {
+    json!({"tool": "lines", "path": path})
+}
+
+pub fn search(pattern: &str) -> Value {
+    json!({"tool": "search", "pattern": pattern})
+}
+
+pub fn with(mut object: Value, field: &str, value: impl Into<Value>) -> Value {
+    object[field] = value.into();
+    object
 }

@@ -93,10 +93,16 @@ impl Response {
 }
 
 impl Request {
-    /// The object that describes the interview.
-    pub fn message(&self) -> Value {
+    /// The size of the instructions and the message together.
+    pub fn bytes(&self) -> usize {
+        let all = self.body["messages"].as_array().unwrap().iter();
+        all.map(|it| it["content"].as_str().unwrap().len()).sum()
+    }
+
+    /// The text that describes the interview.
+    pub fn message(&self) -> String {
         let last = self.body["messages"].as_array().unwrap().last().unwrap();
-        serde_json::from_str(last["content"].as_str().unwrap()).unwrap()
+        last["content"].as_str().unwrap().to_owned()
     }
 }
 
