@@ -41,12 +41,14 @@ pub(super) struct Planner<'p, 'a> {
 /// A line that the user added to the agenda, as a question with no options.
 fn own_question(line: &str) -> Question {
     let topic = capitalised(line.trim_end_matches(['?', '.'])).replace(':', "");
+    let (text, reason) = match line.ends_with('?') {
+        true => (capitalised(line), String::new()),
+        false => (format!("{topic}:"), "what do you decide?".to_owned()),
+    };
     Question {
         id: slug(line),
-        text: match line.ends_with('?') {
-            true => capitalised(line),
-            false => format!("{topic}: what do you decide?"),
-        },
+        text,
+        reason,
         topic,
         ..Question::default()
     }
