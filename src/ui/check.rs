@@ -28,6 +28,9 @@ pub fn text<'p>(page: &'p mut Page, report: &Report) -> &'p Page {
             .line(&finding.hint)
             .end();
     }
+    if let Some(note) = near(report) {
+        page.put(Tone::Accent, "note: ").hang().line(note);
+    }
     page.line(summary(report))
 }
 
@@ -92,7 +95,20 @@ pub fn github(report: &Report, project: &Project) -> String {
             &format!("{}\n{quoted}{}", finding.message, finding.hint),
         );
     }
-    out.finish(&summary(report))
+    let note = near(report).map_or(String::new(), |note| note + " ");
+    out.finish(&(note + &summary(report)))
+}
+
+fn near(report: &Report) -> Option<String> {
+    let (first, others) = report.near.split_first()?;
+    let others = match others.len() {
+        0 => String::new(),
+        count => format!(" (and of {})", counted(count, "other spec")),
+    };
+    Some(format!(
+        "This change touches places of {first}{others} and is not tied to it. If it implements \
+         that spec, end a commit's message with `Implements: {first}`."
+    ))
 }
 
 fn level(finding: &Finding) -> &'static str {

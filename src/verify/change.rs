@@ -1,6 +1,5 @@
 //! The branch's change, line by line: what each file gained and lost, and which lines are code.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -32,6 +31,8 @@ pub struct File {
     pub added: Vec<Added>,
     /// The lines of `before` that are gone, counted from 1.
     pub removed: Vec<usize>,
+    /// The words of all added lines, so that one search can rule the file out.
+    words: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -113,23 +114,21 @@ impl File {
     pub fn new(change: Change, role: Role, before: String, text: String) -> Self {
         let old = Vec::from_iter(before.lines().map(str::trim));
         let new = Vec::from_iter(text.lines().map(str::trim));
-        let (mut come, mut removed) = (HashSet::new(), Vec::new());
+        let (mut is_new, mut removed) = (vec![false; new.len()], Vec::new());
         for step in steps(&old, &new) {
             let (tag, old, new) = step.as_tag_tuple();
             if tag != DiffTag::Equal {
-                come.extend(new);
+                is_new[new].fill(true);
                 removed.extend(old.map(|index| index + 1));
             }
         }
         let mut added = Vec::new();
         let (mut comments, mut start) = (Comments::of(role), 0);
-        for (index, whole) in text.split_inclusive('\n').enumerate() {
-            if added.len() == come.len() {
-                break;
-            }
+        is_new.truncate(is_new.iter().rposition(|it| *it).map_or(0, |last| last + 1));
+        for (index, (whole, is_new)) in text.split_inclusive('\n').zip(is_new).enumerate() {
             let line = whole.trim_end();
-            let code = comments.code(line, come.contains(&index));
-            if come.contains(&index) {
+            let code = comments.code(line, is_new);
+            if is_new {
                 added.push(Added {
                     number: index + 1,
                     span: start..start + line.len(),
@@ -146,6 +145,7 @@ impl File {
             unread: None,
             before,
             text,
+            words: added.iter().map(|line| line.words.as_str()).collect(),
             added,
             removed,
         }
@@ -153,6 +153,11 @@ impl File {
 
     pub fn path(&self) -> &str {
         &self.change.path
+    }
+
+    /// Tests and prose say what the code should do, and not what it does.
+    pub fn is_product(&self) -> bool {
+        self.role <= Role::Tooling
     }
 
     pub fn line(&self, added: &Added) -> &str {
@@ -168,6 +173,16 @@ impl File {
         self.added
             .iter()
             .filter(|it| !self.code(it).trim().is_empty())
+    }
+
+    /// The added lines whose code has these words, as [`spaced`] gives them.
+    pub fn added_with(&self, words: &str) -> impl Iterator<Item = &Added> {
+        let lines = if self.words.contains(words) {
+            &self.added[..]
+        } else {
+            &[]
+        };
+        lines.iter().filter(move |line| line.words.contains(words))
     }
 
     /// The lines below an added one.
@@ -251,15 +266,27 @@ impl Comments {
         if !wanted || line.len() > MAX_LINE_BYTES || is_line_comment(start) {
             return "";
         }
-        let starts = [" //", " # ", " /*", " -- ", " <!--"].into_iter();
-        let is_outside = |at: &usize| {
-            let quotes = |mark| line[..*at].matches(mark).count();
-            quotes('"') % 2 == 0 && quotes('\'') % 2 == 0
-        };
-        let found =
-            starts.filter_map(|mark| line.match_indices(mark).map(|it| it.0).find(is_outside));
-        &line[..found.min().unwrap_or(line.len())]
+        &line[..trailing_comment(line).unwrap_or(line.len())]
     }
+}
+
+/// Where a comment starts behind code, outside quotes.
+fn trailing_comment(line: &str) -> Option<usize> {
+    let (bytes, mut quote) = (line.as_bytes(), None);
+    (0..bytes.len()).find(|at| match (quote, &bytes[*at..]) {
+        (None, [b' ', b'/', b'/' | b'*', ..] | [b' ', b'#', b' ', ..]) => true,
+        (None, [b' ', b'-', b'-', b' ', ..] | [b' ', b'<', b'!', b'-', ..]) => true,
+        (None, [mark @ (b'"' | b'\''), ..]) => {
+            // A lifetime or an apostrophe opens nothing.
+            quote = Some(*mark).filter(|mark| bytes[at + 1..].contains(mark));
+            false
+        }
+        (Some(open), [mark, ..]) if open == *mark && bytes[at - 1] != b'\\' => {
+            quote = None;
+            false
+        }
+        _ => false,
+    })
 }
 
 fn is_line_comment(line: &str) -> bool {

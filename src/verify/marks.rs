@@ -18,6 +18,9 @@ pub struct Mark<'l> {
 
 pub fn marks<'l>(line: &'l str, spec: &str) -> Vec<Mark<'l>> {
     let mut marks = Vec::new();
+    if !line.contains([':', '[']) {
+        return marks;
+    }
     for (at, sign) in line.match_indices(SIGNS[0]) {
         let mut words = line[at + sign.len()..].split_whitespace();
         if line[..at].ends_with(char::is_alphanumeric) || words.next() != Some(spec) {

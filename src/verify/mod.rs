@@ -3,6 +3,7 @@
 //! `claims` reads the spec and `change` the diff. `rules` judges with no reader, and claims only
 //! what it saw. `reader` then takes an agent's or a model's verdicts, once their quotes are checked.
 
+mod amounts;
 mod change;
 mod claims;
 mod history;
@@ -17,6 +18,7 @@ mod search;
 mod terms;
 mod words;
 
+use crate::codebase::redact;
 use crate::error::{Error, Result};
 use crate::git::{Repo, Snapshot};
 use crate::model::Model;
@@ -31,6 +33,7 @@ use reader::Checker;
 pub use reader::Verdicts;
 pub use report::{By, Evidence, Item, Kind, Report, Status};
 use rules::Rules;
+use terms::Term;
 use words::Words;
 
 #[derive(Default)]
@@ -63,6 +66,8 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
             Vocabulary::load(&templates),
             Words::load(&templates),
         );
+        // The first use of the secret filter compiles it.
+        redact("");
         let work = work.join();
         (
             work.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -93,7 +98,12 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
     let goal = progress
         .and_then(|it| it.goal.as_deref())
         .unwrap_or(work.home.name());
+    let mut terms = claims.iter().flat_map(|claim| &claim.terms);
+    let has_amounts = terms.any(|term| matches!(term, Term::Amount(_)));
+    let product = Vec::from_iter(files.iter().filter(|it| has_amounts && it.is_product()));
+    let numbers = parallel::map(&product, |file| amounts::measured(file, &words));
     let rules = Rules {
+        numbers: &Vec::from_iter(numbers.into_iter().flatten()),
         claims: &claims,
         files: &files,
         places: &places,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::amounts::Measured;
 use super::change::File;
 use super::claims::Claim;
 use super::history::History;
@@ -22,6 +23,7 @@ pub struct Rules<'c> {
     pub history: &'c History<'c>,
     pub words: &'c Words,
     pub goal: &'c str,
+    pub numbers: &'c [Measured<'c>],
 }
 
 /// The marks of a spec, by the index of the claim that each vouches for.
@@ -241,8 +243,7 @@ impl<'c> Rules<'c> {
         if claim.terms.is_empty() && claim.hints.is_empty() {
             return seen;
         }
-        // Tests and prose say what the code should do, and not what it does.
-        let is_product = |file: &&File| file.role <= FileRole::Tooling;
+        let is_product = |file: &&File| file.is_product();
         let is_all_aside = !own.is_empty() && !own.iter().any(is_product);
         let mut files = Vec::from_iter(
             own.iter()
@@ -271,6 +272,7 @@ impl<'c> Rules<'c> {
             subjects: self
                 .words
                 .subjects(&[self.goal, &claim.topic, &claim.text, &claim.detail].join(" ")),
+            numbers: self.numbers,
             decided: &decided,
         };
         let hints = claim

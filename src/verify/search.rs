@@ -5,10 +5,11 @@
 
 use std::collections::HashSet;
 
-use super::change::{Added, File, code_lines};
-use super::literals::{self, Number};
-use super::terms::{Amount, Term, Value};
-use super::words::{Words, spaced, stem};
+use super::amounts::{self, Measured, Wanted};
+use super::change::{Added, File};
+use super::literals;
+use super::terms::{Term, Value};
+use super::words::{Words, spaced};
 
 pub type Line<'c> = (&'c File, &'c Added);
 
@@ -31,6 +32,8 @@ pub struct Search<'c, 't> {
     pub own: usize,
     /// The stems of the item's words and of the goal's.
     pub subjects: HashSet<String>,
+    /// The numbers in the product's added code.
+    pub numbers: &'t [Measured<'c>],
     /// What the whole spec decides.
     pub decided: &'t [&'t Term],
 }
@@ -40,17 +43,20 @@ impl<'c> Search<'c, '_> {
         match term {
             Term::Name(name) => self.name(name),
             Term::Setting(name, value) => self.setting(name, value),
-            Term::Amount(amount) => self.amount(amount),
+            Term::Amount(amount) => amounts::look(self, amount),
             Term::Status(code) => self.status(*code),
         }
     }
 
-    fn lines(&self) -> impl Iterator<Item = Line<'c>> {
-        let files = self.files.iter().copied();
-        files.flat_map(|file| file.added.iter().map(move |line| (file, line)))
+    fn lines_with(&self, words: &str) -> Vec<Line<'c>> {
+        let mut lines = Vec::new();
+        for &file in &self.files {
+            lines.extend(file.added_with(words).map(|line| (file, line)));
+        }
+        lines
     }
 
-    fn is_own(&self, file: &File) -> bool {
+    pub fn is_own(&self, file: &File) -> bool {
         self.files[..self.own]
             .iter()
             .any(|own| own.path() == file.path())
@@ -59,30 +65,27 @@ impl<'c> Search<'c, '_> {
     /// A name shows something only in a file that did not have it before.
     fn name(&self, name: &str) -> Sighting<'c> {
         let words = spaced(name);
-        let is_compound = words.trim().contains(' ') && name.contains(char::is_alphabetic);
         let bare = name.trim_start_matches('-');
-        let is_in = |text: &str| match is_compound {
-            true => {
-                let last = words.trim().rsplit(' ').next().unwrap_or_default();
-                let near = |line: &&str| line.to_ascii_lowercase().contains(last);
-                text.lines()
-                    .filter(near)
-                    .any(|line| spaced(line).contains(&words))
-            }
-            false => has_word(text, bare),
+        // `campaigns:send` and `0.18` are data, which code does not spell in a way of its own.
+        let has_spellings =
+            words.trim().contains(' ') && name.contains(char::is_alphabetic) && !name.contains(':');
+        let longest = words.split(' ').max_by_key(|word| word.len());
+        let is_in = |text: &str| {
+            has_word(text, bare)
+                || has_spellings && {
+                    let lower = text.to_ascii_lowercase();
+                    let mut near = lower.match_indices(longest.unwrap_or_default());
+                    near.any(|(at, _)| spaced(around(text, at)).contains(&words))
+                }
         };
         let mut is_around = false;
-        for file in &self.files {
-            let holds = |line: &&Added| match is_compound {
-                true => line.words.contains(&words),
-                false => has_word(file.code(line), bare),
-            };
-            if let Some(line) = file.added.iter().find(holds) {
-                if !is_in(&file.before) {
-                    return Sighting::Found((file, line));
-                }
-                is_around = true;
+        for (file, line) in self.lines_with(&words) {
+            let is_exact = has_word(file.code(line), bare);
+            let is_placed = self.own == 0 || self.is_own(file) || name.starts_with("--");
+            if (is_exact || (has_spellings && is_placed)) && !is_in(&file.before) {
+                return Sighting::Found((file, line));
             }
+            is_around |= is_exact || has_spellings;
         }
         let had = |file: &&File| file.path().contains(name) || is_in(&file.before);
         match is_around || self.files.iter().any(had) {
@@ -94,7 +97,7 @@ impl<'c> Search<'c, '_> {
     fn setting(&self, name: &str, value: &Value) -> Sighting<'c> {
         let words = spaced(name);
         let (mut same, mut other, mut doubt) = (None, None, None);
-        for (file, line) in self.lines().filter(|(_, it)| it.words.contains(&words)) {
+        for (file, line) in self.lines_with(&words) {
             let Some(given) = literals::assigned(file, line, &words) else {
                 continue;
             };
@@ -125,7 +128,7 @@ impl<'c> Search<'c, '_> {
             _ => self.words.switch(text),
         };
         match value {
-            Value::Amount(amount) => Some(self.equals(amount, &number?)),
+            Value::Amount(amount) => Some(Wanted::new(amount, self.words).is(number?.value, None)),
             Value::Word(word) if switch(word).is_some() => {
                 Some(switch(word) == Some(switch(literal)?))
             }
@@ -136,137 +139,6 @@ impl<'c> Search<'c, '_> {
             }
             Value::Word(word) => Some(word.eq_ignore_ascii_case(literal)),
         }
-    }
-
-    /// Whether a number is the amount, in the unit beside it or else in its own or a smaller one.
-    fn equals(&self, amount: &Amount, number: &Number) -> bool {
-        let Some(unit) = &amount.unit else {
-            return number.value == amount.number;
-        };
-        let sizes = match self.unit_of(number).filter(|own| own.kind == unit.kind) {
-            Some(own) => vec![own.size],
-            None => self.words.sizes_up_to(unit),
-        };
-        // A year is twelve months, and a megabyte may be a million bytes.
-        let slack = if unit.kind == "time" && unit.size < 2e9 {
-            0.0
-        } else {
-            0.075
-        };
-        let wanted = amount.number * unit.size;
-        sizes.into_iter().any(|size| {
-            let slack = if size == unit.size { 0.0 } else { slack };
-            (number.value * size - wanted).abs() <= wanted * slack
-        })
-    }
-
-    fn unit_of(&self, number: &Number) -> Option<super::words::Unit> {
-        let beside = spaced(&format!("{} {}", number.key, number.suffix));
-        beside.rsplit(' ').find_map(|word| self.words.unit(word))
-    }
-
-    /// Whether the words beside a number say that it measures or counts what the amount does.
-    fn is_alike(&self, amount: &Amount, beside: &str) -> bool {
-        spaced(beside)
-            .split_whitespace()
-            .any(|word| match &amount.unit {
-                Some(unit) => self.words.unit(word).is_some_and(|it| it.kind == unit.kind),
-                None => amount.noun.as_ref().is_some_and(|noun| *noun == stem(word)),
-            })
-    }
-
-    fn amount(&self, amount: &Amount) -> Sighting<'c> {
-        let (mut found, mut said, mut is_around) = (None, None, false);
-        let (mut named, mut unnamed, mut doubt) = (None, Vec::new(), None);
-        let has_digit = |(_, line): &Line| line.words.bytes().any(|c| c.is_ascii_digit());
-        for (file, line) in self.lines().filter(has_digit) {
-            let code = file.code(line);
-            for mut number in literals::numbers(code) {
-                if number.key.to_lowercase().starts_with("default") && !number.key.contains("T_") {
-                    number.key = declared_name(file, line).unwrap_or(number.key);
-                }
-                let is_alike = self.is_alike(amount, &format!("{} {}", number.key, number.suffix));
-                let is_near = || !self.subjects.is_disjoint(&self.words.subjects(code));
-                if self.equals(amount, &number) {
-                    is_around = true;
-                    // A message that says "14 days" is no proof of what the code does.
-                    let is_message = code.contains(&format!("{} {}", number.first, number.suffix))
-                        && !number.suffix.is_empty();
-                    match is_message {
-                        true if is_alike => said = said.or(Some((file, line))),
-                        false if is_alike || (number.value > 1.0 && is_near()) => {
-                            found = found.or(Some((file, line)));
-                        }
-                        _ => {}
-                    }
-                    continue;
-                }
-                if !is_alike || number.value == 0.0 || self.is_decided(&number) {
-                    continue;
-                }
-                let about = match self.is_alike(amount, number.key) {
-                    true => self.words.subjects(number.key),
-                    false => HashSet::new(),
-                };
-                let about = about.iter().filter(|it| Some(*it) != amount.noun.as_ref());
-                let (known, unknown): (Vec<_>, Vec<_>) =
-                    about.partition(|it| self.subjects.contains(*it));
-                let is_constant = number.key.contains(char::is_uppercase)
-                    && number.key == number.key.to_uppercase();
-                // `tries > 4` may well allow five.
-                let is_bound =
-                    (number.value - amount.number).abs() == 1.0 && code.contains(['<', '>']);
-                if is_bound {
-                    doubt = doubt.or(Some((file, line)));
-                } else if known.len() > unknown.len()
-                    || (unknown.is_empty() && is_constant && amount.noun.is_some())
-                {
-                    named = named.or(Some((file, line)));
-                } else if unknown.is_empty()
-                    && number.value > 1.0
-                    && (self.is_own(file) || is_near())
-                {
-                    unnamed.push(((file, line), number.value));
-                } else if self.is_own(file) || !known.is_empty() {
-                    doubt = doubt.or(Some((file, line)));
-                }
-            }
-        }
-        let was_there = || {
-            let digits = amount.number.to_string();
-            let mut lines = (self.files.iter().filter(|file| file.text.contains(&digits)))
-                .flat_map(|file| code_lines(&file.text, file.role));
-            lines.any(|line| {
-                line.contains(&digits)
-                    && literals::numbers(line)
-                        .iter()
-                        .any(|it| self.equals(amount, it) && self.is_alike(amount, it.key))
-            })
-        };
-        let is_sole = unnamed.iter().all(|(_, value)| *value == unnamed[0].1);
-        match (found, named, unnamed.first()) {
-            (Some(_), Some(line), _) => Sighting::Doubt(line),
-            (Some(line), None, _) => Sighting::Found(line),
-            (None, Some(line), _) if !was_there() => Sighting::Conflict(line),
-            (None, Some(line), _) => Sighting::Doubt(line),
-            (None, None, Some((line, _))) if is_sole && !was_there() => Sighting::Conflict(*line),
-            (None, None, Some((line, _))) => Sighting::Doubt(*line),
-            (None, None, None) => match (said, doubt) {
-                (Some(line), None) => Sighting::Found(line),
-                _ if was_there() => Sighting::Around,
-                (_, Some(line)) => Sighting::Doubt(line),
-                _ if is_around => Sighting::Around,
-                _ => Sighting::Missing,
-            },
-        }
-    }
-
-    /// Whether another part of the spec accounts for a number.
-    fn is_decided(&self, number: &Number) -> bool {
-        self.decided.iter().any(|term| match term {
-            Term::Amount(it) | Term::Setting(_, Value::Amount(it)) => self.equals(it, number),
-            _ => false,
-        })
     }
 
     fn status(&self, code: u16) -> Sighting<'c> {
@@ -282,18 +154,17 @@ impl<'c> Search<'c, '_> {
                     .iter()
                     .any(|word| words.contains(&format!(" {word} ")))
         };
-        let (names, digits) = (spellings(code), code.to_string());
-        let holds = |words: &str| {
-            (words.contains(&digits) && is_numbered(words, code))
-                || names.iter().any(|name| words.contains(name))
+        let numbered = |code: u16| {
+            let lines = self.lines_with(&format!(" {code} ")).into_iter();
+            lines.filter(move |(_, line)| is_numbered(&line.words, code))
         };
-        if let Some(line) = self.lines().find(|(_, line)| holds(&line.words)) {
+        let names = spellings(code);
+        let named = names.iter().flat_map(|name| self.lines_with(name));
+        if let Some(line) = numbered(code).chain(named).next() {
             return Sighting::Found(line);
         }
-        let own = || {
-            self.lines()
-                .filter(|(file, _)| self.own == 0 || self.is_own(file))
-        };
+        let holds =
+            |words: &str| is_numbered(words, code) || names.iter().any(|it| words.contains(it));
         let others = http
             .codes
             .keys()
@@ -303,12 +174,8 @@ impl<'c> Search<'c, '_> {
                 other / 100 == code / 100 && !self.decided.contains(&&Term::Status(*other))
             })
             .filter_map(|other| {
-                let digits = other.to_string();
-                let mut lines = own().filter(|(_, line)| line.words.contains(&digits));
-                Some((
-                    other,
-                    lines.find(|(_, line)| is_numbered(&line.words, other))?,
-                ))
+                let is_placed = |(file, _): &Line| self.own == 0 || self.is_own(file);
+                Some((other, numbered(other).find(is_placed)?))
             })
             .collect();
         let places = &self.files[..self.own];
@@ -326,19 +193,10 @@ impl<'c> Search<'c, '_> {
     }
 }
 
-/// The name that is declared by the statement in which a `default=` stands.
-fn declared_name<'f>(file: &'f File, line: &'f Added) -> Option<&'f str> {
-    let code = file.code(line);
-    let indent = |text: &str| text.len() - text.trim_start().len();
-    let head = match code.trim_start().to_lowercase().starts_with("default") {
-        true => file
-            .above(line)
-            .take(10)
-            .find(|it| indent(it) < indent(code))?,
-        false => code,
-    };
-    let mut names = head.split(|c: char| !c.is_alphanumeric() && c != '_');
-    names.find(|name| !name.is_empty())
+/// The part of a line near an offset, which is enough to hold a name.
+fn around(text: &str, at: usize) -> &str {
+    const REACH: usize = 80;
+    &text[text.floor_char_boundary(at.saturating_sub(REACH))..text.ceil_char_boundary(at + REACH)]
 }
 
 fn has_word(text: &str, word: &str) -> bool {
@@ -389,6 +247,7 @@ mod tests {
             (refuse, "", "return Status::TooManyRequests", "found"),
             (refuse, "", "return Response(status=403)", "conflict"),
             (refuse, "", "return Response(status=404)", "doubt"),
+            ("Add `mail:send`", "", "MailSend = 'mail:start'", "missing"),
             ("Add --dry-run", "", "dry_run: bool,", "found"),
             ("Add --dry-run", "dry_run = 1", "use(dry_run)", "around"),
             (
@@ -405,6 +264,7 @@ mod tests {
                 files: vec![&file],
                 own: 1,
                 subjects: words.subjects(decision),
+                numbers: &amounts::measured(&file, &words),
                 decided: &[],
             };
             let seen = match search.look(terms.last().unwrap()) {

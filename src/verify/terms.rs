@@ -194,6 +194,7 @@ fn amount(sentence: &[Token], at: usize, words: &Words) -> Option<Amount> {
         let unit = words.unit(&next.lower);
         // "Two modes" describes a design and "403 responses" a status, and neither is a limit.
         let is_counted = spelled.is_none()
+            && count.fract() == 0.0
             && next.text.ends_with('s')
             && next.text.chars().all(char::is_lowercase)
             && !(is_status && (index > 0 || count % 100.0 != 0.0));

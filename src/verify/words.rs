@@ -1,6 +1,6 @@
 //! The word lists of `templates/words/verify.toml`, and the words of a line of code.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::Deserialize;
@@ -18,14 +18,31 @@ pub struct Words {
     off: HashSet<String>,
     pub numbers: Vec<String>,
     pub filler: HashSet<String>,
-    units: Vec<Units>,
+    units: Units,
     pub http: Http,
 }
 
+/// By each of their spellings.
 #[derive(Deserialize)]
-struct Units {
-    kind: String,
-    sizes: Vec<(u64, Vec<String>)>,
+#[serde(from = "Vec<Scale>")]
+struct Units(HashMap<String, Unit>);
+
+#[derive(Deserialize)]
+struct Scale {
+    kind: Measure,
+    sizes: Vec<(f64, Vec<String>)>,
+}
+
+impl From<Vec<Scale>> for Units {
+    fn from(scales: Vec<Scale>) -> Self {
+        let mut units = HashMap::new();
+        for Scale { kind, sizes } in scales {
+            for (size, names) in sizes {
+                units.extend(names.into_iter().map(|name| (name, Unit { kind, size })));
+            }
+        }
+        Self(units)
+    }
 }
 
 #[derive(Deserialize)]
@@ -35,10 +52,16 @@ pub struct Http {
     pub codes: BTreeMap<String, Vec<String>>,
 }
 
-/// A unit of time or of size.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    Time,
+    Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unit {
-    pub kind: String,
+    pub kind: Measure,
     /// In the smallest unit of its kind.
     pub size: f64,
 }
@@ -49,22 +72,16 @@ impl Words {
     }
 
     pub fn unit(&self, word: &str) -> Option<Unit> {
-        self.units.iter().find_map(|units| {
-            let mut sizes = units.sizes.iter();
-            let (size, _) = sizes.find(|(_, names)| names.iter().any(|name| name == word))?;
-            Some(Unit {
-                kind: units.kind.clone(),
-                size: *size as f64,
-            })
-        })
+        self.units.0.get(word).copied()
     }
 
-    /// The sizes of a unit and of the smaller ones of its kind.
-    pub fn sizes_up_to(&self, unit: &Unit) -> Vec<f64> {
-        let alike = self.units.iter().filter(|units| units.kind == unit.kind);
-        let sizes = alike.flat_map(|units| &units.sizes);
-        let sizes = sizes.map(|(size, _)| *size as f64);
-        sizes.filter(|size| *size <= unit.size).collect()
+    /// A unit, and the smaller ones of its kind.
+    pub fn units_up_to(&self, unit: Unit) -> Vec<Unit> {
+        let mut units = Vec::from_iter(self.units.0.values().copied());
+        units.retain(|it| it.kind == unit.kind && it.size <= unit.size);
+        units.sort_by(|a, b| a.size.total_cmp(&b.size));
+        units.dedup();
+        units
     }
 
     /// What a word such as `off` or `True` means.

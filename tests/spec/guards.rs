@@ -373,3 +373,19 @@ fn findings_have_a_cap() {
     let output = sandbox.spec(&["check", "--base", "main"]);
     output.expect(1).says("30 more that are not shown");
 }
+
+#[test]
+fn a_change_in_a_specs_places_is_told_how_to_tie_itself() {
+    let sandbox = guarded(&format!("{ALONE}\n\n**Places:**\n\n- `shop/views.py`"));
+    sandbox.git(&["branch", "-M", "main"]);
+    sandbox.git(&["checkout", "-qb", "work"]);
+    sandbox.write("shop/views.py", "more = 1\n");
+    touch_billing(&sandbox);
+    for scope in [BASE, &["--staged"]] {
+        let output = sandbox.spec(&[&["check", "--strict"], scope].concat());
+        output.expect(0).says("`Implements: login`");
+    }
+    sandbox.commit_all("Work\n\nImplements: login");
+    let output = sandbox.spec(&["check", "--base", "main"]).expect(1);
+    assert!(!output.stdout.contains("not tied"), "{output}");
+}

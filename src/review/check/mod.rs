@@ -62,6 +62,9 @@ pub struct Report {
     /// The folders of the specs that the change implements.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub implements: Vec<String>,
+    /// The active specs whose places it touches, and that it is not tied to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub near: Vec<String>,
     /// The specs whose guards the change was held to.
     #[serde(skip)]
     pub binding: Vec<String>,
@@ -133,6 +136,7 @@ fn run(
         let name = home.name();
         report.checked += usize::from(outcome.exists);
         report.findings.extend(outcome.findings);
+        report.near.extend(outcome.is_near.then(|| name.to_owned()));
         let held = outcome.guards;
         let is_quiet = held.bindings.is_empty() && held.warning.is_none();
         if interest.binds && outcome.exists && (outcome.drift.is_some() || held.is_closed_here) {
@@ -168,6 +172,7 @@ struct Outcome {
     exists: bool,
     findings: Vec<Finding>,
     guards: guards::Held,
+    is_near: bool,
     /// `None` for a closed spec.
     drift: Option<drift::Suspects>,
 }
@@ -190,6 +195,8 @@ fn examine(
     }
     if interest.binds {
         outcome.guards = guards::of(context, &mut spec)?;
+    } else if let Some(work) = context.work {
+        outcome.is_near = ties::is_near(&spec, work);
     }
     outcome.exists = spec.exists();
     let mut notes = Notes(&mut outcome.findings);

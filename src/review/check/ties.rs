@@ -41,6 +41,20 @@ pub fn implemented(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
         .collect()
 }
 
+/// Whether a change that is not tied to a spec looks like its implementation.
+pub fn is_near(spec: &Spec, work: &Work) -> bool {
+    let Some((_, progress)) = spec.progress() else {
+        return false;
+    };
+    let confirmed = progress.places().into_iter().filter(|it| !it.guessed);
+    let decided = progress.decisions().flat_map(|decision| decision.places());
+    let mut paths = confirmed.map(|place| place.path).chain(decided);
+    work.branch != Branch::Default
+        && spec.is_active()
+        && !spec.is_built()
+        && paths.any(|path| work.paths.contains(&path))
+}
+
 /// The folder that a spec had where the branch starts.
 pub fn former_home(context: &Context, work: &Work, home: &Home) -> Result<Home> {
     let mut moves = moves(context, work)?;
