@@ -41,9 +41,14 @@ jobs:
         with:
           check: false
 
-      - name: Describe what changed in the specs
+      - name: Describe what changed in the specs, and what the code shows of them
         run: |
           spec diff "$BASE" --format markdown > "$RUNNER_TEMP/specs.md"
+          { spec check --base "$BASE" --json || true; } | jq -r '.implements[]?' > "$RUNNER_TEMP/implemented"
+          while read -r name; do
+            echo
+            spec verify "./$name" --base "$BASE" --format markdown || true
+          done < "$RUNNER_TEMP/implemented" >> "$RUNNER_TEMP/specs.md"
           cat "$RUNNER_TEMP/specs.md" >> "$GITHUB_STEP_SUMMARY"
 
       - name: Post it as one comment
@@ -55,15 +60,31 @@ jobs:
           issues="repos/$GITHUB_REPOSITORY/issues"
           body="$RUNNER_TEMP/comment.md"
           { echo '<!-- spec diff -->'; cat "$RUNNER_TEMP/specs.md"; } > "$body"
+          if [ "$(wc -c < "$body")" -gt 65000 ]; then
+            printf '<!-- spec diff -->\nThe report on the specs is too long for a comment. See the summary of this run.\n' > "$body"
+          fi
           id=$(gh api --paginate "$issues/$NUMBER/comments" --jq '.[]
             | select(.user.type == "Bot" and (.body | startswith("<!-- spec diff -->")))
             | .id' | tail -n 1)
           if [ -n "$id" ]; then
             gh api --silent --method PATCH "$issues/comments/$id" --field "body=@$body"
-          elif [ "$(spec diff "$BASE" --json | jq '.specs | length')" != 0 ]; then
+          elif [ -s "$RUNNER_TEMP/implemented" ] || [ "$(spec diff "$BASE" --json | jq '.specs | length')" != 0 ]; then
             gh api --silent "$issues/$NUMBER/comments" --field "body=@$body"
           fi
 
       - name: Check the change against the specs
         if: ${{ !cancelled() }}
         run: spec check --base "$BASE" --format github
+
+      - name: Verify the change against its decisions
+        if: ${{ !cancelled() }}
+        run: |
+          failed=0
+          while read -r name; do
+            spec verify "./$name" --base "$BASE" --format github || case $? in
+              1) failed=1 ;;
+              # Such as a spec that has only a goal so far.
+              *) echo "::warning::A spec could not be verified. The log says why." ;;
+            esac
+          done < "$RUNNER_TEMP/implemented"
+          exit $failed

@@ -180,6 +180,12 @@ pub fn markdown(report: &Report) -> String {
             .replace('\n', " ")
     };
     let title = inline(&report.spec);
+    // A spec may be merged before its code, and then has nothing to show yet.
+    if report.changed == 0 && !report.fails(false) {
+        return format!(
+            "This branch changes nothing outside the specs, and so shows nothing of {title}.\n"
+        );
+    }
     let mut out = format!(
         "## What the change shows for {title}\n\n{}\n",
         summary(report)
@@ -220,7 +226,7 @@ pub fn github(report: &Report, project: &Project, strict: bool) -> String {
     for row in rows(report) {
         let item = row.item;
         let fails = item.fails() || (strict && item.status < Status::Touched);
-        if !fails && !item.needs_look {
+        if !fails && (!item.needs_look || report.changed == 0) {
             continue;
         }
         let place = match item.evidence.iter().find(|evidence| !evidence.removed) {

@@ -162,6 +162,7 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
             Snapshot::Commit(id) => id.to_string(),
             _ => String::new(),
         },
+        changed: files.len(),
         items,
         unplanned: unplanned.map(|file| file.path().to_owned()).collect(),
         unknown_marks: marked.unknown,

@@ -9,6 +9,8 @@ pub struct Report {
     pub spec: String,
     /// The commit that the change starts from.
     pub base: String,
+    /// How many files changed outside the specs.
+    pub changed: usize,
     pub items: Vec<Item>,
     /// Changed source files that the spec does not name.
     pub unplanned: Vec<String>,

@@ -186,7 +186,10 @@ fn examine(
     let mut spec = Spec::read_reusing(&context.version, home, context.vocabulary()?, |path| {
         bases.take(path)
     });
-    let mut outcome = Outcome::default();
+    let mut outcome = Outcome {
+        is_near: !interest.binds && context.work.is_some_and(|work| ties::is_near(&spec, work)),
+        ..Outcome::default()
+    };
     let is_suspect_only = !(interest.whole || interest.binds || interest.named);
     if let Some(work) = context.work.filter(|_| is_suspect_only)
         && !evidence::rests_on(&spec, work, &context.vocabulary()?.words)
@@ -195,8 +198,6 @@ fn examine(
     }
     if interest.binds {
         outcome.guards = guards::of(context, &mut spec)?;
-    } else if let Some(work) = context.work {
-        outcome.is_near = ties::is_near(&spec, work);
     }
     outcome.exists = spec.exists();
     let mut notes = Notes(&mut outcome.findings);

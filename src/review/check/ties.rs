@@ -36,6 +36,7 @@ pub fn implemented(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
         homes.extend(added(context, work)?);
         homes.extend(ticked(context, work)?);
     }
+    homes.retain(|home| home.format != Format::OpenSpecCapability);
     (homes.into_iter())
         .map(|home| present_home(context, work, home))
         .collect()

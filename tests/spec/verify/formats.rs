@@ -45,3 +45,20 @@ fn text_from_the_diff_stays_text_and_secrets_are_masked() {
         }
     }
 }
+
+#[test]
+fn a_pull_request_with_only_a_spec_gets_no_table() {
+    let sandbox = planned();
+    let output = sandbox.spec(&["verify", "--format", "markdown"]).expect(0);
+    assert_eq!(
+        output
+            .says("nothing outside the specs")
+            .stdout
+            .lines()
+            .count(),
+        1
+    );
+    tick_all(&sandbox);
+    let output = sandbox.spec(&["verify", "--format", "markdown"]);
+    output.expect(1).says("| **no-evidence** | Task 1.1");
+}
