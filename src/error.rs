@@ -1,4 +1,4 @@
-//! The one error type: a cause, and a hint that names the next step.
+//! The one error type: a kind, a cause, and a hint that names the next step.
 
 use std::fmt;
 use std::io;
@@ -10,8 +10,26 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub message: String,
     pub hint: Option<String>,
+    pub kind: Kind,
+}
+
+/// What a program may want to tell apart. It is the `kind` of an error in JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// The arguments are wrong, whatever the project holds.
+    Usage,
+    Io,
+    /// A plan has faults.
+    Plan,
+    /// A reply was meant for a prompt that no longer waits.
+    StaleToken,
+    /// A reply came between two stages.
+    NothingWaits,
+    ClosedSpec,
     /// Whoever read our output has gone, so there is nobody left to tell.
-    pub closed_pipe: bool,
+    ClosedPipe,
+    Other,
 }
 
 impl Error {
@@ -19,7 +37,7 @@ impl Error {
         Self {
             message: message.into(),
             hint: None,
-            closed_pipe: false,
+            kind: Kind::Other,
         }
     }
 
@@ -39,7 +57,17 @@ impl Error {
             | io::ErrorKind::FileTooLarge => "Free some disk space, then run the command again.",
             _ => "Check that path, then run the command again.",
         };
-        Self::new(format!("cannot {action} {}: {cause}", path.display())).hint(hint)
+        Self::new(format!("cannot {action} {}: {cause}", path.display()))
+            .of_kind(Kind::Io)
+            .hint(hint)
+    }
+
+    pub fn of_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn is_closed_pipe(&self) -> bool {
+        self.kind == Kind::ClosedPipe
     }
 
     /// Adds a line to the hint.

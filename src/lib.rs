@@ -14,6 +14,7 @@ mod git;
 mod id;
 mod interview;
 mod language;
+mod mcp;
 mod model;
 mod plan;
 mod query;

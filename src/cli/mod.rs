@@ -12,6 +12,7 @@ mod hook;
 mod init;
 mod interview;
 mod list;
+mod mcp;
 #[cfg(test)]
 mod reference;
 mod show;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::ui::Ui;
 use crate::workspace::{Environment, Project};
 
@@ -60,6 +61,7 @@ enum Command {
     Facts(facts::Args),
     Find(find::Args),
     Init(init::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
 }
 
@@ -90,7 +92,7 @@ pub fn run() -> ExitCode {
     });
     let exit = match dispatch(cli, &ui) {
         Ok(exit) => exit,
-        Err(error) if error.closed_pipe => Exit::Done,
+        Err(error) if error.is_closed_pipe() => Exit::Done,
         Err(error) => {
             ui.fail(&error, json);
             Exit::Failed
@@ -117,6 +119,7 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
         Command::Facts(args) => facts::run(&context, &args),
         Command::Find(args) => find::run(&context, &args),
         Command::Init(args) => init::run(&context, &args),
+        Command::Mcp(args) => mcp::run(&context, &args),
         Command::Completions(args) => completions::run(&context, &args),
     }
 }
@@ -171,5 +174,7 @@ fn usage_error(usage: &clap::Error) -> Error {
         .split("\n\n")
         .next()
         .unwrap_or_default();
-    Error::new(cause.trim()).hint("Run the command with --help to see its options.")
+    Error::new(cause.trim())
+        .of_kind(Kind::Usage)
+        .hint("Run the command with --help to see its options.")
 }

@@ -83,7 +83,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         Format::Github => out.print_plain(&ui::verify::github(&report, &project, args.strict)),
     };
     // `spec verify | head` must not turn a failure into success.
-    if report.fails(args.strict) && printed.as_ref().err().is_none_or(|error| error.closed_pipe) {
+    if report.fails(args.strict)
+        && printed
+            .as_ref()
+            .err()
+            .is_none_or(|error| error.is_closed_pipe())
+    {
         return Ok(Exit::Findings);
     }
     printed.map(|()| Exit::Done)

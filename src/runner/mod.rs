@@ -1,11 +1,17 @@
 //! Carries out the interview's steps: searches for what they need, saves them, and commits.
 //!
-//! Every driver calls [`Session::take`], which reads the file afresh and has written it again
-//! before it returns. No state lives here that the next run would miss.
+//! A driver gives a [`Request`] to [`advance`], or to [`converse`] if it shows each step. Each step
+//! is a [`Session::take`], which reads the file afresh and has written it again before it returns.
+//! No state lives here that the next run would miss.
 
+mod advance;
 mod adviser;
 mod background;
+mod conversation;
 mod documents;
+mod opening;
+mod report;
+mod request;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -13,17 +19,21 @@ use std::fs;
 use crate::catalog::Catalog;
 use crate::compose::Composer;
 use crate::config::CommitPolicy;
-use crate::document::{Marker, Phase, Progress, Stage, Status};
-use crate::error::{Error, Result};
+use crate::document::{Marker, Phase, Progress, Stage};
+use crate::error::{Error, Kind, Result};
 use crate::git::{CommitOutcome, Repo};
 use crate::interview::{self, Input, Note, Phrasebook, Prompt, ReadAs, Tally, Turn};
-use crate::language::{Intent, Request};
+use crate::language::{self, Intent};
 use crate::plan::Plan;
 use crate::sources::{self, Canvas, Course, Draft, Line};
 use crate::workspace::{Owed, Project, Spec, SpecFile};
+pub use advance::{Ending, advance, converse, explain};
 use background::Background;
 pub use background::Busy;
+pub use conversation::{Audience, Banner};
 use documents::Documents;
+pub use report::{CommitReport, PromptReport, StepReport, StepStatus, item_line};
+pub use request::{Request, storable};
 
 /// The longest reply, goal or recorded line.
 pub const MAX_REPLY_BYTES: usize = 64 << 10;
@@ -94,18 +104,6 @@ pub struct Commit {
     pub outcome: CommitOutcome,
 }
 
-/// Refuses a text that is too long, and takes out the one character that Markdown cannot hold.
-pub fn storable(what: &str, text: &str) -> Result<String> {
-    if text.len() > MAX_REPLY_BYTES {
-        return Err(Error::new(format!(
-            "the {what} is longer than the limit of {} KiB, and was not stored",
-            MAX_REPLY_BYTES >> 10
-        ))
-        .hint("Put the long text in a file of its own, and give that file's path instead."));
-    }
-    Ok(text.replace('\0', "\u{FFFD}"))
-}
-
 impl<'a> Session<'a> {
     pub fn new(
         project: &'a Project,
@@ -161,7 +159,7 @@ impl<'a> Session<'a> {
     fn progress(&self) -> Progress {
         let mut progress = self.file.progress.clone();
         if let (None, Some(given)) = (&progress.goal, &self.settings.goal) {
-            let request = Request::read(given);
+            let request = language::Request::read(given);
             (progress.goal, progress.request) = (Some(request.title), request.body);
         }
         progress
@@ -170,6 +168,24 @@ impl<'a> Session<'a> {
     /// Checks every claim of a draft against the code.
     pub fn check(&self, draft: &Draft) -> Result<Plan> {
         draft.check(&self.project.codebase()?.reader(), &self.file.progress)
+    }
+
+    /// Checks a draft against the file as `reply` will leave it, so that it can word that very
+    /// answer. The reply is only rehearsed: a draft with faults must change nothing.
+    fn check_after(&mut self, reply: Input, expect: Option<&str>, draft: &Draft) -> Result<Plan> {
+        self.background
+            .prepare(&self.file.spec, &self.progress(), self.stage)?;
+        let before = (
+            self.file.clone(),
+            self.reported.clone(),
+            self.background.warnings.clone(),
+        );
+        let dry_run = std::mem::replace(&mut self.settings.dry_run, true);
+        let plan = self.take(reply, expect).and_then(|_| self.check(draft));
+        (self.file, self.reported, self.background.warnings) = before;
+        self.settings.dry_run = dry_run;
+        self.unwritten.clear();
+        plan
     }
 
     /// Takes one step. With `expect`, only if that is the token of the prompt that waits.
@@ -272,12 +288,6 @@ impl<'a> Session<'a> {
             self.project.save(&self.file)?;
         }
         Ok(())
-    }
-
-    /// The paths and texts that a dry run has left unwritten.
-    pub fn would_write(&self) -> Vec<(&String, &String)> {
-        let own = (&self.file.spec.file, &self.file.text);
-        [own].into_iter().chain(&self.unwritten).collect()
     }
 
     pub fn intent(&self) -> Intent {
@@ -454,20 +464,8 @@ fn confirmed_elsewhere(input: Input) -> Outcome {
 }
 
 /// Refuses a reply that was meant for another prompt. `remedy` says how to find the right one.
-pub fn stale_token(remedy: &str) -> Error {
+fn stale_token(remedy: &str) -> Error {
     Error::new("that token is not the waiting prompt's, so the reply was not applied")
+        .of_kind(Kind::StaleToken)
         .hint(format!("An earlier try may have gone through. {remedy}"))
-}
-
-/// Refuses a spec that is closed.
-pub fn require_active(file: &SpecFile) -> Result<()> {
-    match file.progress.status {
-        Status::Active => Ok(()),
-        status => Err(
-            Error::new(format!("`{}` is closed as {status}", file.spec.name)).hint(format!(
-                "Reopen it with: spec close {} --undo",
-                file.spec.name
-            )),
-        ),
-    }
 }

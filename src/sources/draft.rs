@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::document::{Place, Task};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::plan::Wording;
 
 pub const MAX_PLAN_BYTES: usize = 256 << 10;
@@ -96,6 +96,7 @@ impl After {
 pub fn refusal(faults: &[String]) -> Error {
     let listed: String = faults.iter().map(|fault| format!("\n  {fault}")).collect();
     Error::new(format!("the plan was not used:{listed}"))
+        .of_kind(Kind::Plan)
         .hint("Nothing was changed. Mend the plan and give it again.")
 }
 

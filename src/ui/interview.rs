@@ -1,26 +1,17 @@
-//! Shows an interview's steps, as text or as JSON.
+//! Shows an interview's steps, as text.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Page, Tone, Ui};
 use crate::document::{Phase, Stage};
 use crate::error::{Error, Result};
 use crate::git::CommitOutcome;
-use crate::interview::{Choice, Note, Prompt, Purpose, Tally};
-use crate::plan::Item;
-use crate::runner::{Commit, Outcome};
+use crate::interview::{Note, Prompt, Purpose, Tally};
+use crate::runner::{Commit, item_line};
 use crate::sources::Line;
-use crate::workspace::{Spec, SpecFile};
+use crate::workspace::SpecFile;
 
 const REPLIES: &str = "Answer with a letter or your own words, or: ? · not sure · look into X · skip · back · done · stop";
-
-/// Where an interview stands.
-pub struct Position<'a> {
-    /// None while the spec is still being chosen.
-    pub spec: Option<&'a Spec>,
-    pub stage: Stage,
-    pub phase: Phase,
-}
 
 impl Page {
     /// Adds text in which backticks mark code. They show as colour, so that paths can be clicked.
@@ -243,86 +234,4 @@ impl Ui {
         }
         self.print(&page)
     }
-
-    pub fn step_json(&self, position: &Position, outcome: &Outcome) -> Result<()> {
-        let sum = |count: fn(&Tally) -> usize| outcome.tallies.iter().map(count).sum::<usize>();
-        let status = match (&outcome.prompt, outcome.confirmed) {
-            (Some(_), _) => "waiting",
-            (None, true) => "done",
-            (None, false) => "paused",
-        };
-        self.json(&json!({
-            "spec": position.spec.map(|spec| &spec.name),
-            "file": position.spec.map(|spec| &spec.file),
-            "stage": position.stage,
-            "phase": position.phase,
-            "status": status,
-            "read_as": outcome.read_as,
-            "notes": outcome.notes.iter().flat_map(Note::lines).collect::<Vec<_>>(),
-            "progress": {"answered": sum(|tally| tally.answered), "total": sum(|tally| tally.total)},
-            "commit": outcome.commit.as_ref().and_then(commit_json),
-            "suggestions": outcome.suggestions.iter().map(|it| json!({"topic": it.topic, "text": it.line})).collect::<Vec<_>>(),
-            "prompt": outcome.prompt.as_ref().map(prompt_json),
-        }))
-    }
-}
-
-fn item_line(item: &Item) -> String {
-    let cited: Vec<_> = item.evidence.iter().map(|at| format!("`{at}`")).collect();
-    let mark = if item.suggested { " (marked)" } else { "" };
-    format!("{}{mark}  {}", item.label, cited.join(", "))
-        .trim_end()
-        .to_owned()
-}
-
-fn commit_json(commit: &Commit) -> Option<Value> {
-    let (status, sha, reason) = match &commit.outcome {
-        CommitOutcome::Made { sha } => ("made", Some(sha), None),
-        CommitOutcome::Skipped { reason } => ("skipped", None, Some(reason.clone())),
-        CommitOutcome::Refused { reason, hint } => {
-            ("refused", None, Some(format!("{reason}\n{hint}")))
-        }
-        CommitOutcome::Unchanged => return None,
-    };
-    Some(json!({"status": status, "sha": sha, "reason": reason}))
-}
-
-/// The text and the labels hold all that a terminal would show, so that a driver need show no more.
-fn prompt_json(prompt: &Prompt) -> Value {
-    let shown = prompt.items.iter().zip(1..).filter(|_| !prompt.typing);
-    let listed = shown
-        .clone()
-        .map(|(item, number)| format!("\n{number}. {}", item_line(item)));
-    let item = |(item, number): (&Item, usize)| json!({"number": number, "label": item.label, "suggested": item.suggested, "evidence": item.evidence});
-    let lines = prompt
-        .lines
-        .iter()
-        .enumerate()
-        .filter(|_| !prompt.typing)
-        .map(|(at, item)| format!("{}. {}\n", at + 1, item.replace('\n', "\n   ")));
-    let label = |choice: &Choice| {
-        if choice.gain.is_empty() {
-            choice.label.clone()
-        } else {
-            format!(
-                "{} Gain: {}. Cost: {}.",
-                choice.label, choice.gain, choice.cost
-            )
-        }
-    };
-    let option = |(at, (key, choice)): (usize, &(char, Choice))| {
-        let recommended = at == 0 && prompt.recommends;
-        let tradeoff = Some(&choice.tradeoff).filter(|text| !text.is_empty());
-        json!({"key": key, "label": label(choice), "recommended": recommended, "tradeoff": tradeoff})
-    };
-    json!({
-        "id": prompt.id,
-        "token": prompt.token(),
-        "kind": prompt.kind(),
-        "topic": prompt.topic,
-        "text": lines.chain([prompt.wording()]).chain(listed).collect::<String>(),
-        "items": shown.map(item).collect::<Vec<_>>(),
-        "options": prompt.options().iter().enumerate().map(option).collect::<Vec<_>>(),
-        "evidence": prompt.evidence(),
-    })
 }

@@ -24,7 +24,7 @@ pub fn versioned(body: &impl Serialize) -> Result<Value> {
 }
 
 pub fn error(error: &Error) -> Value {
-    json!({"error": {"message": error.message, "hint": error.hint}})
+    json!({"error": {"kind": error.kind, "message": error.message, "hint": error.hint}})
 }
 
 pub fn facts(survey: &Survey) -> Value {

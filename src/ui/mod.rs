@@ -20,9 +20,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 pub use input::Lines;
-pub use interview::Position;
 pub use page::{Page, Tone};
 
 /// Work that ends sooner than this shows no spinner.
@@ -135,8 +134,11 @@ fn write(mut stream: impl Write, text: &str) -> Result<()> {
     stream
         .write_all(text.as_bytes())
         .and_then(|()| stream.flush())
-        .map_err(|cause| Error {
-            closed_pipe: cause.kind() == io::ErrorKind::BrokenPipe,
-            ..Error::new(format!("cannot write the output: {cause}"))
+        .map_err(|cause| {
+            let kind = match cause.kind() {
+                io::ErrorKind::BrokenPipe => Kind::ClosedPipe,
+                _ => Kind::Io,
+            };
+            Error::new(format!("cannot write the output: {cause}")).of_kind(kind)
         })
 }

@@ -20,6 +20,7 @@ mod hostile_specs;
 mod init;
 mod interview;
 mod manual;
+mod mcp;
 mod model;
 mod packaging;
 mod paths;

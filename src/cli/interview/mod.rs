@@ -1,19 +1,14 @@
-mod driver;
 mod given;
 mod model;
-mod opening;
+mod terminal;
 
 use std::path::PathBuf;
 
 use super::{Context, Exit};
-use crate::config::CommitPolicy;
-use crate::document::{Marker, Stage, split_label};
-use crate::error::{Error, Result, nearest};
-use crate::interview::{Input, Key};
-use crate::runner::{self, Books, Session, Settings};
-use crate::workspace::{SpecFile, is_path};
-use driver::Driver;
-use opening::Opening;
+use crate::document::Stage;
+use crate::error::Result;
+use crate::runner::{self, Request, StepReport, StepStatus};
+use terminal::Terminal;
 
 /// Resume the stage under way, or start the next
 ///
@@ -110,141 +105,51 @@ fn stage_parser() -> impl clap::builder::TypedValueParser<Value = Stage> {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Exit> {
-    let project = context.project()?;
-    let (given, draft) = (args.given_goal(context)?, args.draft(context)?);
-    let model = model::choose(context, args, &project)?;
-    let repo = project.repo();
-    let books = Books::load(&project)?;
-    let reply = args
-        .reply
-        .as_deref()
-        .map(|reply| runner::storable("reply", reply))
-        .transpose()?;
-    let mut driver = Driver::new(context.ui, args, reply);
-    let opening = Opening {
-        project: &project,
-        repo: repo.as_ref(),
-        catalog: &books.catalog,
-        phrasebook: &books.phrasebook,
-        args,
+    let (project, ui) = (context.project()?, context.ui);
+    let request = Request {
+        name: args.name.clone(),
+        goal: args.given_goal(context)?,
+        stage: args.stage,
+        plan: args.draft(context)?,
+        revise: args.revise.clone(),
+        record: args.record.clone(),
+        reply: args.reply.clone(),
+        expect: args.expect.clone(),
+        via: None,
+        assume: args.yes,
+        dry_run: args.dry_run,
+        no_commit: args.no_commit,
     };
-    let Some((file, goal)) = opening.find(&mut driver, given.as_deref())? else {
-        return Ok(driver.exit());
-    };
-    runner::require_active(&file)?;
-
-    let record = args
-        .record
-        .as_deref()
-        .map(|line| runner::storable("line", line))
-        .transpose()?;
-    let revised = args
-        .revise
-        .as_deref()
-        .map(|name| decision_named(&file, args.stage, name))
-        .transpose()?;
-    let (stage, first) = match (&revised, &record) {
-        (Some((stage, key)), _) => (*stage, Input::Revise(key)),
-        (None, Some(line)) => (
-            args.stage
-                .or(file.stage_under_way())
-                .or(file.progress.stages.last().map(|record| record.stage))
-                .unwrap_or(Stage::Goal),
-            recorded(line)?,
-        ),
-        (None, None) => (
-            args.stage.or(file.next_stage()).unwrap_or(Stage::Tasks),
-            Input::Open,
-        ),
-    };
-    let is_over = file.marker(stage) == Some(Marker::Confirmed)
-        && file
-            .progress
-            .stage(stage)
-            .is_none_or(|record| record.waiting.is_none());
-    let between_stages = file.stage_under_way().is_none()
-        && args.stage.is_none()
-        && !file.progress.stages.is_empty();
-    if driver.has_reply() && matches!(first, Input::Open) && (is_over || between_stages) {
-        return Err(
-            Error::new("no prompt is waiting, so the reply was not applied").hint(format!(
-                "The last stage is confirmed. `spec interview {} --json` starts the next.",
-                file.spec.name
-            )),
-        );
-    }
-    let settings = Settings {
-        commit: if args.no_commit {
-            CommitPolicy::Never
-        } else {
-            project.config.git.commit
-        },
-        dry_run: args.dry_run || args.explain,
-        goal,
-        may_move: !project.root.join(&file.spec.folder).exists()
-            && !project.has(&file.spec)
-            && !args.name.as_deref().is_some_and(is_path),
-    };
-    let mut saving = driver::saving(&file, &settings, repo.as_ref());
-    let busy = |label: &str, work: &mut dyn FnMut()| context.ui.busy(label, work);
-    let mut session = Session::new(
-        &project,
-        repo.as_ref(),
-        &books,
-        file,
-        stage,
-        settings,
-        &busy,
-    );
+    let busy = |label: &str, work: &mut dyn FnMut()| ui.busy(label, work);
     if args.explain {
-        let lines = session.look(|canvas| canvas.explanation())?;
-        context.ui.explanation(&lines, args.json)?;
+        ui.explanation(&runner::explain(&project, request, &busy)?, args.json)?;
         return Ok(Exit::Done);
     }
-    let plan = draft.map(|draft| session.check(&draft)).transpose()?;
-    // Whoever gives a plan leads the stage.
-    if let Some(model) = model.filter(|_| plan.is_none()) {
-        saving.push_str(&model::notice(&model, stage));
-        session.consult(model);
+    let model = model::choose(context, args, &project)?;
+    ui.pause_on_interrupt(Exit::Paused as i32);
+    if args.json {
+        let report = runner::advance(&project, request, model, &busy)?;
+        ui.json(&report)?;
+        return Ok(exit(&report, args));
     }
-    let first = plan.as_ref().map_or(first, Input::Plan);
-    driver.run(&mut session, first, is_over, &saving)
+    let mut terminal = Terminal::new(ui, args);
+    let ending = runner::converse(&project, request, model, &mut terminal, &busy)?;
+    match terminal.close(&ending) {
+        Err(error) if error.is_closed_pipe() && !ending.total.confirmed => {
+            let text = format!("The output was closed. Resume with: {}", ending.command);
+            ui.aside(ui.page().line(text));
+            Ok(Exit::Paused)
+        }
+        shown => shown.map(|()| exit(&StepReport::of(&ending), args)),
+    }
 }
 
-fn decision_named(file: &SpecFile, stage: Option<Stage>, name: &str) -> Result<(Stage, Key)> {
-    let mut progress = file.progress.clone();
-    progress
-        .stages
-        .retain(|record| stage.is_none_or(|stage| record.stage == stage));
-    Key::find(&progress, name).ok_or_else(|| {
-        let topics = progress
-            .stages
-            .iter()
-            .flat_map(|record| &record.decisions)
-            .map(|decision| decision.topic.as_str());
-        let near = nearest(name, topics)
-            .map(|near| format!("Did you mean \"{near}\"? "))
-            .unwrap_or_default();
-        Error::new(format!(
-            "`{}` has no decision named \"{name}\"",
-            file.spec.name
-        ))
-        .hint(format!("{near}`spec show {}` lists them.", file.spec.name))
-    })
-}
-
-fn recorded(line: &str) -> Result<Input<'_>> {
-    let line = line.trim();
-    let (topic, answer) = match split_label(line) {
-        ("", _) => line
-            .split_once(':')
-            .filter(|(_, rest)| !rest.starts_with("//"))
-            .unwrap_or_default(),
-        parts => parts,
-    };
-    if topic.trim_matches([':', '：', ' ']).is_empty() || answer.trim().is_empty() {
-        return Err(Error::new("--record needs a topic and an answer")
-            .hint("Write it as --record \"Retention: 90 days\"."));
+fn exit(report: &StepReport, args: &Args) -> Exit {
+    match report.status {
+        _ if report.is_commit_refused() => Exit::Failed,
+        StepStatus::Done => Exit::Done,
+        // These ask for one step, so a prompt that still waits is no pause.
+        StepStatus::Waiting if args.json || args.record.is_some() => Exit::Done,
+        StepStatus::Waiting | StepStatus::Paused => Exit::Paused,
     }
-    Ok(Input::Record { topic, answer })
 }

@@ -1,18 +1,17 @@
-//! Works out which spec an interview is about and its goal, asking where the arguments do not say.
+//! Works out which spec an interview is about and its goal, asking where the request does not say.
 //!
 //! Nothing is written until both are known.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::Args;
-use super::driver::Driver;
+use super::conversation::Conversation;
+use super::{Request, stale_token, storable};
 use crate::catalog::Catalog;
 use crate::document::Status;
 use crate::error::{Error, Result, nearest};
 use crate::git::Repo;
 use crate::interview::{Choice, Phrasebook, Prompt, Purpose, Reply};
-use crate::language::Request;
-use crate::runner::{stale_token, storable};
+use crate::language;
 use crate::workspace::{Project, Spec, SpecFile};
 
 /// How many specs a question names, besides its options.
@@ -23,12 +22,12 @@ const GOAL_HELP: &str = "A goal names a feature, a bug or a refactoring, \
 const CHOICE_HELP: &str =
     "Give a letter or a spec's name to resume it, or a sentence to start a new spec.";
 
-pub struct Opening<'a> {
+pub(super) struct Opening<'a> {
     pub project: &'a Project,
     pub repo: Option<&'a Repo>,
     pub catalog: &'a Catalog,
     pub phrasebook: &'a Phrasebook,
-    pub args: &'a Args,
+    pub request: &'a Request,
 }
 
 /// A spec, and the goal to give it if it has none.
@@ -39,7 +38,7 @@ type Answered = ControlFlow<Found, String>;
 
 /// A request is known by its title.
 fn same_goal(one: &str, other: &str) -> bool {
-    let [one, other] = [one, other].map(|goal| Request::read(goal).title.to_lowercase());
+    let [one, other] = [one, other].map(|goal| language::Request::read(goal).title.to_lowercase());
     one.split_whitespace().eq(other.split_whitespace())
 }
 
@@ -50,7 +49,7 @@ fn has_words(text: &str) -> bool {
 fn given_goal(goal: &str) -> Result<String> {
     let fault = match goal.trim() {
         "" => "is empty",
-        goal if !has_words(&Request::read(goal).title) => "has no words",
+        goal if !has_words(&language::Request::read(goal).title) => "has no words",
         goal => return storable("goal", goal),
     };
     Err(Error::new(format!("the goal {fault}"))
@@ -74,12 +73,12 @@ fn names<'f>(files: &[&'f SpecFile]) -> Vec<&'f str> {
 }
 
 impl Opening<'_> {
-    /// None if the user stopped, or if a question has been printed as JSON.
-    pub fn find(&self, driver: &mut Driver, given: Option<&str>) -> Result<Found> {
-        let goal = given.map(given_goal).transpose()?;
+    /// None if the user stopped, or if a question waits for the next request.
+    pub fn find(&self, conversation: &mut Conversation) -> Result<Found> {
+        let goal = self.request.goal.as_deref().map(given_goal).transpose()?;
         let changes_one =
-            self.args.revise.is_some() || (self.args.record.is_some() && goal.is_none());
-        let spec = match (&self.args.name, &goal) {
+            self.request.revise.is_some() || (self.request.record.is_some() && goal.is_none());
+        let spec = match (&self.request.name, &goal) {
             (Some(name), _) if changes_one => self.project.existing_spec(name)?,
             (Some(name), _) => self.project.spec(name)?,
             (None, Some(goal)) => self.named_after(goal)?,
@@ -93,7 +92,7 @@ impl Opening<'_> {
                         Error::new("which spec?").hint("Give its name. `spec list` shows them.")
                     );
                 }
-                None => return self.choose(driver),
+                None => return self.choose(conversation),
             },
         };
         let file = self.project.load(&spec)?;
@@ -108,17 +107,20 @@ impl Opening<'_> {
             }
             (Some(_), _) => Ok(Some((file, None))),
             (None, Some(goal)) => Ok(Some((file, Some(goal)))),
-            (None, None) if self.args.record.is_some() => {
+            (None, None) if self.request.record.is_some() => {
                 let message = format!("`{}` has no goal yet, so nothing was recorded", spec.name);
                 Err(Error::new(message).hint("Add --goal \"what you want to change\"."))
             }
-            (None, None) => self.ask_goal(driver, Some(&file), &self.likely_slip(&spec)),
+            (None, None) => self.ask_goal(conversation, Some(&file), &self.likely_slip(&spec)),
         }
     }
 
     /// The spec with this goal, or a new one under a name that is free.
     fn named_after(&self, goal: &str) -> Result<Spec> {
-        let name = self.catalog.lexicon.name(&Request::read(goal).title);
+        let name = self
+            .catalog
+            .lexicon
+            .name(&language::Request::read(goal).title);
         let mut spec = self.project.spec(&name)?;
         for number in 2.. {
             if self
@@ -149,26 +151,36 @@ impl Opening<'_> {
     }
 
     /// `file` is the spec that needs a goal, if one was named. `aside` ends the question.
-    fn ask_goal(&self, driver: &mut Driver, file: Option<&SpecFile>, aside: &str) -> Result<Found> {
-        if self.args.yes {
+    fn ask_goal(
+        &self,
+        conversation: &mut Conversation,
+        file: Option<&SpecFile>,
+        aside: &str,
+    ) -> Result<Found> {
+        if self.request.assume {
             return Err(Error::new("there is no goal, and --yes cannot assume one")
                 .hint(format!("Add --goal \"what you want to change\".{aside}")));
         }
         let text = format!("What do you want to change? One sentence is enough.{aside}");
         let prompt = Prompt::new(Purpose::Place, "goal", "Goal", text);
-        self.ask(driver, &prompt, file.map(|file| &file.spec), |_, reply| {
-            Ok(match (reply, file) {
-                (Reply::Text(goal), Some(file)) if has_words(&goal) => {
-                    Break(Some((file.clone(), Some(goal))))
-                }
-                (Reply::Text(words), None) => self.name_or_goal(words)?,
-                _ => Continue(GOAL_HELP.to_owned()),
-            })
-        })
+        self.ask(
+            conversation,
+            &prompt,
+            file.map(|file| &file.spec),
+            |_, reply| {
+                Ok(match (reply, file) {
+                    (Reply::Text(goal), Some(file)) if has_words(&goal) => {
+                        Break(Some((file.clone(), Some(goal))))
+                    }
+                    (Reply::Text(words), None) => self.name_or_goal(words)?,
+                    _ => Continue(GOAL_HELP.to_owned()),
+                })
+            },
+        )
     }
 
     /// Offers the interviews under way, and a new spec.
-    fn choose(&self, driver: &mut Driver) -> Result<Found> {
+    fn choose(&self, conversation: &mut Conversation) -> Result<Found> {
         let loaded = self.project.load_all(&self.project.specs());
         let files: Vec<_> = loaded
             .into_iter()
@@ -181,9 +193,9 @@ impl Opening<'_> {
         let offered = names(&under_way);
         if offered.is_empty() {
             let aside = mention("For a spec's next stage, give its name", &names(&resting));
-            return self.ask_goal(driver, None, &aside);
+            return self.ask_goal(conversation, None, &aside);
         }
-        if self.args.yes {
+        if self.request.assume {
             let hint = mention("Or give the name of one under way", &offered);
             return Err(Error::new("--yes cannot assume which spec is meant")
                 .hint(format!("Give --goal for a new one.{hint}")));
@@ -194,13 +206,15 @@ impl Opening<'_> {
         let choices = offered.iter().map(|name| Choice::new(name, *name));
         let prompt =
             Prompt::new(Purpose::Place, "spec", "Spec", text).offering(choices, offered.len() == 1);
-        self.ask(driver, &prompt, None, |driver, reply| {
+        self.ask(conversation, &prompt, None, |conversation, reply| {
             Ok(match reply {
                 Reply::Pick(position, _) => {
                     Break(under_way.get(position).map(|&file| (file.clone(), None)))
                 }
                 Reply::Text(words) | Reply::Other(Some(words)) => self.name_or_goal(words)?,
-                Reply::Other(None) | Reply::Decline => Break(self.ask_goal(driver, None, "")?),
+                Reply::Other(None) | Reply::Decline => {
+                    Break(self.ask_goal(conversation, None, "")?)
+                }
                 _ => Continue(CHOICE_HELP.to_owned()),
             })
         })
@@ -235,20 +249,24 @@ impl Opening<'_> {
     /// Asks until `take` is content with the reply, or the user stops.
     fn ask(
         &self,
-        driver: &mut Driver,
+        conversation: &mut Conversation,
         prompt: &Prompt,
         spec: Option<&Spec>,
-        take: impl Fn(&mut Driver, Reply) -> Result<Answered>,
+        take: impl Fn(&mut Conversation, Reply) -> Result<Answered>,
     ) -> Result<Found> {
-        let expected = self.args.expect.as_ref().filter(|_| driver.has_reply());
+        let expected = self
+            .request
+            .expect
+            .as_ref()
+            .filter(|_| conversation.has_reply());
         if expected.is_some_and(|token| *token != prompt.token()) {
             return Err(stale_token(
                 "`spec list` shows the specs: give the name of the one that you mean.",
             ));
         }
         let mut help = None;
-        while let Some(reply) = driver.ask(prompt, spec, help.as_deref(), self.phrasebook)? {
-            match take(driver, reply)? {
+        while let Some(reply) = conversation.ask(prompt, spec, help.as_deref(), self.phrasebook)? {
+            match take(conversation, reply)? {
                 Break(found) => return Ok(found),
                 Continue(text) => help = Some(text),
             }
