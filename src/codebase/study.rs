@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use super::{Codebase, Named, Query, Spot};
+use super::{Codebase, Named, Query, Spot, layout};
 use crate::error::Result;
 
 const MAX_DEFINITIONS: usize = 4;
@@ -40,13 +40,30 @@ fn names(text: &str) -> Vec<String> {
     names
 }
 
-fn first_use(text: &str, name: &str) -> Option<usize> {
+/// The offsets at which `name` stands as a whole word.
+fn uses<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
     let joins = |c: char| c.is_alphanumeric() || c == '_';
-    let mut places = text.match_indices(name).map(|(at, _)| at);
-    places.find(|&at| !text[..at].ends_with(joins) && !text[at + name.len()..].starts_with(joins))
+    let places = text.match_indices(name).map(|(at, _)| at);
+    places.filter(move |&at| {
+        !text[..at].ends_with(joins) && !text[at + name.len()..].starts_with(joins)
+    })
 }
 
 impl Codebase {
+    /// Whether the path alone says that this is documentation.
+    pub fn is_doc(&self, path: &str) -> bool {
+        self.tree.file(path).role == layout::Role::Doc
+    }
+
+    /// The files of the project that a text gives by their paths.
+    pub fn files_named(&self, text: &str) -> Vec<String> {
+        let reader = self.reader();
+        let words = text.split(|c: char| c.is_whitespace() || "`\"',;:()".contains(c));
+        let words = words.map(|word| word.trim_end_matches(['.', '?', '!']));
+        let paths = words.filter(|word| word.contains(['.', '/']));
+        paths.filter_map(|path| reader.file(path).ok()).collect()
+    }
+
     /// One for each of `paths` that can be read.
     pub fn study(&self, paths: &[String], text: &str) -> Result<Vec<Studied>> {
         let (names, reader) = (names(text), self.reader());
@@ -91,11 +108,10 @@ impl Codebase {
         for name in names {
             let defined = items().find(|it| it.name == *name || it.alias.as_ref() == Some(name));
             let using = || {
-                let uses = items().filter(|item| {
-                    let body = outline.text.get(item.span.clone());
-                    body.and_then(|body| first_use(body, name)).is_some()
-                });
-                uses.min_by_key(|item| item.span.len())
+                uses(&outline.text, name).find_map(|at| {
+                    let around = items().filter(|item| item.span.contains(&at));
+                    around.min_by_key(|item| item.span.len())
+                })
             };
             found.extend(defined.or_else(using).map(|item| Named {
                 name: match &item.owner {

@@ -3,8 +3,11 @@
 use serde::Serialize;
 
 use super::Order;
-use super::prose::{lead_in, one_line, sentence};
+use super::prose::{is_from_request, lead_in, one_line, sentence};
 use crate::document::{self, Consequences, Detail, Origin, Stage, StageRecord, Step, Task};
+
+/// The id under which a user's own words for the kind of change are kept.
+const KIND_OF_WORK: &str = "kind-of-work";
 
 #[derive(Serialize)]
 pub(super) struct Decision {
@@ -17,6 +20,9 @@ pub(super) struct Decision {
     pub line: String,
     /// The answer as a sentence, after its question.
     pub statement: String,
+    /// The words of its task, if it has none of its own and no other serves it.
+    #[serde(skip)]
+    pub work: String,
     pub assumed: bool,
     pub details: Vec<String>,
     /// Whether it is in the user's own words, and nothing was worded for it.
@@ -106,7 +112,8 @@ impl Decision {
             Source::File | Source::Nowhere => stored,
         };
         // How to go about the work is no rule for the product.
-        let is_method = matches!(stage, Stage::Research | Stage::Tasks) && !brought.task.is_empty();
+        let is_method = key == KIND_OF_WORK
+            || (matches!(stage, Stage::Research | Stage::Tasks) && !brought.task.is_empty());
         let assumed = made.origin == Origin::Assumed;
         let mark = if assumed { " (assumed)" } else { "" };
         let stated = |name| made.meta.get(name);
@@ -117,6 +124,10 @@ impl Decision {
             question: one_line(made.question().unwrap_or_default()),
             answer: one_line(&made.answer),
             line: one_line(&format!("{made}{mark}")),
+            work: match is_from_request(made) {
+                true => one_line(&statement),
+                false => sentence(&made.to_string()),
+            },
             statement: one_line(&statement),
             assumed,
             details: lines(made.remarks()),

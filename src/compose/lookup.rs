@@ -78,7 +78,7 @@ impl Lookup<'_> {
             id: topic.id.clone(),
             concern: topic.concern.clone().unwrap_or_default(),
             quality: topic.quality,
-            step: serde_json::from_value(serde_json::json!(topic.step)).unwrap_or_default(),
+            step: topic.step,
             situation: text(&topic.situation),
             option: option.map(|option| KnownOption {
                 consequences: Consequences {

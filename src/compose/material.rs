@@ -20,6 +20,7 @@ pub(super) struct Material {
     decisions: Vec<Decision>,
     approaches: Vec<Approach>,
     places: Vec<Place>,
+    named: Vec<Named>,
     /// Not `tasks`, which a team's template may have as a macro.
     work: Vec<Task>,
     found: Vec<Fact>,
@@ -44,6 +45,14 @@ struct Place {
     guessed: bool,
     role: Option<Role>,
     line: String,
+}
+
+/// A file that the user's own words name, and that is no place.
+#[derive(Serialize)]
+struct Named {
+    path: String,
+    /// Empty for the goal.
+    topic: String,
 }
 
 #[derive(Serialize)]
@@ -89,7 +98,14 @@ impl Material {
             decisions: &decisions,
             approaches: &approaches,
             sites: &sites,
+            codebase: order.codebase,
         };
+        // Beside places that someone has confirmed, a guess is not worth studying.
+        let firm = sites.iter().filter(|site| !site.place.guessed);
+        let firm: Vec<_> = firm.map(|site| site.place.path.clone()).collect();
+        let named = named(order, &decisions, &paths);
+        let mut studied = if firm.is_empty() { paths.clone() } else { firm };
+        studied.extend(named.iter().map(|it| it.path.clone()));
         let record = order.progress.stage(order.stage);
         let summary = record.and_then(|record| record.summary.as_deref());
         Ok(Self {
@@ -98,7 +114,8 @@ impl Material {
             work: work.tasks(),
             found: facts(&records),
             in_use: order.lookup.in_use(),
-            research: Research::of(order, template, &records, &paths)?,
+            research: Research::of(order, template, &records, &studied)?,
+            named,
             out_of_scope: entries(|record| &record.out_of_scope),
             open_questions: entries(|record| &record.open_questions),
             guards: entries(|record| &record.guards),
@@ -121,6 +138,31 @@ fn place(Site { place, role }: Site) -> Place {
         path: place.path,
         why: place.why,
     }
+}
+
+fn named(order: &Order, decisions: &[Decision], places: &[String]) -> Vec<Named> {
+    let goal = ("", order.progress.goal.clone().unwrap_or_default());
+    let typed = decisions.iter().map(|decision| {
+        let answer = decision.own_words.then_some(&decision.answer);
+        let words: Vec<_> = answer
+            .into_iter()
+            .chain(&decision.details)
+            .cloned()
+            .collect();
+        (decision.topic.as_str(), words.join(" "))
+    });
+    let is_left_out = |path: &String| decisions.iter().any(|it| it.left_out.contains(path));
+    let mut named: Vec<Named> = Vec::new();
+    for (topic, words) in std::iter::once(goal).chain(typed) {
+        for path in order.codebase.files_named(&words) {
+            let is_new = !places.contains(&path) && named.iter().all(|it| it.path != path);
+            if is_new && !is_left_out(&path) {
+                let topic = topic.to_owned();
+                named.push(Named { path, topic });
+            }
+        }
+    }
+    named
 }
 
 /// Each has a key of its own, since a document holds one item for a key.

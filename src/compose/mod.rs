@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use minijinja::value::Serde;
 use minijinja::{UndefinedBehavior, Value};
 
+use crate::codebase::Codebase;
 use crate::document::{Generated, Ledger, Progress, Stage, escape};
 use crate::error::{Error, Result};
 use crate::templates::{Source, Templates};
@@ -38,6 +39,7 @@ pub struct Order<'a> {
     pub stage: Stage,
     pub progress: &'a Progress,
     pub project: &'a Project,
+    pub codebase: &'a Codebase,
     pub lookup: Lookup<'a>,
     /// The document's text so far.
     pub written: &'a str,

@@ -3,7 +3,7 @@
 //! It is made from `.progress.md` alone, so it reads the same in every clone and at any commit.
 
 use super::places::{self, Site};
-use super::prose::{code_list, lead_in, one_line, sentence};
+use super::prose::{code_list, is_from_request, lead_in, one_line, sentence};
 use crate::document::outline::{self, Kind};
 use crate::document::{
     Approach, Decision, Entry, Origin, Progress, Stage, StageRecord, Status, escape,
@@ -89,11 +89,10 @@ fn below(text: &str) -> String {
     format!("  {}", item(text))
 }
 
-fn titled(title: &str, text: &str, origin: Origin) -> String {
+fn titled(title: &str, text: &str) -> String {
     let parts = [
         (!title.is_empty()).then(|| format!("**{}**", escape(title))),
         (!text.is_empty()).then(|| escape(&sentence(text))),
-        matches!(origin, Origin::Assumed | Origin::Inferred).then(|| format!("({origin})")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
@@ -151,7 +150,10 @@ fn decision(made: &Decision) -> Vec<String> {
     let labelled = labelled
         .iter()
         .filter(|(_, text)| !text.is_empty() && sentence(text) != sentence(&made.answer));
-    let first = format!("- {}", titled(&lead_in(made), &made.answer, made.origin));
+    let mut first = format!("- {}", titled(&lead_in(made), &made.answer));
+    if matches!(made.origin, Origin::Assumed | Origin::Inferred) {
+        first += &format!(" ({})", made.origin);
+    }
     std::iter::once(first)
         .chain(remarks.map(|remark| below(&remark.to_string())))
         .chain(labelled.map(|(label, text)| below(&format!("{label}{text}"))))
@@ -161,8 +163,11 @@ fn decision(made: &Decision) -> Vec<String> {
 fn approaches(records: &[&StageRecord]) -> Vec<String> {
     let mut blocks = Vec::new();
     for approach in records.iter().filter_map(|record| record.approach.as_ref()) {
-        let name = sentence(&approach.name);
-        let mut paragraph = titled(&name, &approach.description, approach.origin);
+        let name = match approach.origin {
+            Origin::Assumed => format!("{} (assumed)", approach.name),
+            _ => approach.name.clone(),
+        };
+        let mut paragraph = titled(&sentence(&name), &approach.description);
         let terms = [("Gain", approach.gain()), ("Cost", approach.cost())];
         let terms = terms
             .into_iter()
@@ -202,16 +207,18 @@ fn doubts(records: &[&StageRecord], decisions: &[&Decision], sites: &[Site]) -> 
             .filter(|approach| approach.origin == Origin::Assumed)
             .map(|approach| format!("the approach \"{}\"", approach.name)),
     );
+    // A pack's option that has no requirement has nothing to check.
     let unchecked = topics(|made| {
-        let states_a_rule = made.requirement().is_some() || made.origin == Origin::Typed;
-        made.question().is_some() && states_a_rule && made.acceptance().is_none()
+        let is_packs = made.meta.get("option").is_some() && made.key().contains('.');
+        let states_a_rule = made.requirement().is_some() || !is_packs;
+        states_a_rule && made.acceptance().is_none() && !is_from_request(made)
     });
     let guessed = sites.iter().filter(|site| site.place.guessed);
     let guessed: Vec<_> = guessed.map(|site| site.place.path.clone()).collect();
     let lists = [
         ("Assumed, and chosen by nobody", assumed.join("; ")),
         ("Places guessed by a search", code_list(&guessed)),
-        ("No check is written yet", unchecked.join("; ")),
+        ("No check is written yet for", unchecked.join("; ")),
     ];
     let unfinished = (records.iter().filter(|record| !record.is_confirmed()))
         .map(|record| format!("The {} interview is not confirmed yet.", record.stage));

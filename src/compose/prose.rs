@@ -27,8 +27,20 @@ pub(super) fn code_list(paths: &[String]) -> String {
     paths.join(", ")
 }
 
+/// Whether the answer is a whole sentence out of a pasted request, whose topic is only a number.
+pub(super) fn is_from_request(decision: &Decision) -> bool {
+    let number = decision
+        .id
+        .as_deref()
+        .and_then(|id| id.strip_prefix("request-"));
+    number.is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
 /// What an answer needs before it to be understood alone: its question, or else its topic.
 pub(super) fn lead_in(decision: &Decision) -> String {
+    if is_from_request(decision) {
+        return "From the request:".to_owned();
+    }
     let asked = one_line(decision.question().unwrap_or(&decision.topic));
     match asked.is_empty() || asked.ends_with(['?', '？', '.', ':']) {
         true => asked,

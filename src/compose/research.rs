@@ -11,6 +11,9 @@ use crate::git::PastCommit;
 
 const COMMITS: usize = 5;
 
+/// How many of the latest commits on the places they are chosen from.
+const RECENT: usize = 40;
+
 #[derive(Default, Serialize)]
 pub(super) struct Research {
     studied: Vec<Studied>,
@@ -37,21 +40,30 @@ impl Research {
         let goal = order.progress.goal.as_deref().unwrap_or_default();
         if template.contains("commits") {
             let history = order.project.repo().map(|repo| repo.history());
-            let touches = |it: &&PastCommit| it.paths.iter().any(|path| paths.contains(path));
-            let commits = history.iter().flatten().filter(touches).take(COMMITS);
-            research.commits = commits.map(commit).collect();
+            research.commits = commits(&history.unwrap_or_default(), paths);
         }
         if template.contains("studied") {
-            let codebase = order.project.codebase()?;
-            research.studied = codebase.study(paths, &wording(goal, records))?;
+            research.studied = order.codebase.study(paths, &wording(goal, records))?;
         }
         Ok(research)
     }
 }
 
-fn commit(commit: &PastCommit) -> String {
-    let subject = one_line(&redact(&commit.subject));
-    format!("{} {} {subject}", commit.id.short(), commit.date())
+/// Newest first. A commit on several places and little else says more than one that only passed
+/// through a busy file.
+fn commits(history: &[PastCommit], paths: &[String]) -> Vec<String> {
+    let touched = |it: &PastCommit| it.paths.iter().filter(|it| paths.contains(it)).count();
+    let recent = history.iter().filter(|commit| touched(commit) > 0);
+    let mut recent: Vec<_> = recent.take(RECENT).enumerate().collect();
+    let focus = |commit: &PastCommit| touched(commit).pow(3) as f64 / commit.paths.len() as f64;
+    recent.sort_by(|(_, a), (_, b)| focus(b).total_cmp(&focus(a)));
+    recent.truncate(COMMITS);
+    recent.sort_by_key(|(age, _)| *age);
+    let line = |(_, commit): &(usize, &PastCommit)| {
+        let subject = one_line(&redact(&commit.subject));
+        format!("{} {} {subject}", commit.id.short(), commit.date())
+    };
+    recent.iter().map(line).collect()
 }
 
 /// The parts of a spec that name things in the code, the most particular first.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::choices::{Approach, Decision, Source};
 use super::places::Site;
 use super::prose::{one_line, sentence};
-use crate::codebase::Role;
+use crate::codebase::{Codebase, Role};
 use crate::document::{self, Stage, Step};
 
 #[derive(Default, Serialize)]
@@ -42,14 +42,6 @@ impl Task {
     }
 }
 
-fn step_of(role: Option<Role>) -> Step {
-    match role {
-        Some(Role::Tests) => Step::Check,
-        Some(Role::Docs | Role::Translation) => Step::Finish,
-        _ => Step::Build,
-    }
-}
-
 fn is_topic(name: &str, decision: &Decision) -> bool {
     let name = document::Decision::new("", name, "", document::Origin::Typed).topic;
     name.to_lowercase() == decision.topic.to_lowercase()
@@ -73,6 +65,7 @@ pub(super) struct Work<'a> {
     pub decisions: &'a [Decision],
     pub approaches: &'a [Approach],
     pub sites: &'a [Site],
+    pub codebase: &'a Codebase,
 }
 
 impl Work<'_> {
@@ -95,7 +88,7 @@ impl Work<'_> {
                     }
                     continue;
                 }
-                "" => sentence(decision.line.trim_end_matches(" (assumed)")),
+                "" => decision.work.clone(),
                 text => sentence(text),
             };
             match tasks.iter_mut().chain(&mut own).find(|it| it.text == text) {
@@ -116,12 +109,18 @@ impl Work<'_> {
                         ..Task::default()
                     };
                     task.serve(decision);
+                    // The answer alone does not say when the work is over.
+                    if decision.task.is_empty() && !decision.acceptance.is_empty() {
+                        task.done_when = vec![decision.acceptance.clone()];
+                    }
                     own.push(task);
                 }
             }
         }
         let mut missed = self.missed_places(tasks.iter().chain(&own));
-        // A migration follows from the definition, and the rest cannot run without it.
+        // The rest rests on the definition, and cannot run without its migration.
+        let definitions = missed.extract_if(.., |task| task.role == Some(Role::Definition));
+        tasks.splice(..0, definitions);
         let is_definition = |path: &String| {
             let mut sites = self.sites.iter();
             sites.any(|site| site.role == Some(Role::Definition) && site.place.path == *path)
@@ -174,11 +173,21 @@ impl Work<'_> {
         tasks
     }
 
+    fn step_of(&self, Site { place, role }: &Site) -> Step {
+        match role {
+            Some(Role::Tests) => Step::Check,
+            Some(Role::Docs | Role::Translation) => Step::Finish,
+            None if self.codebase.is_test(&place.path) => Step::Check,
+            None if self.codebase.is_doc(&place.path) => Step::Finish,
+            _ => Step::Build,
+        }
+    }
+
     /// None for a task whose files have all been left out since.
     fn placed(&self, stage: Stage, given: &document::Task) -> Option<Task> {
         let site = |path: &String| self.sites.iter().find(|site| site.place.path == *path);
         let sites: Vec<_> = given.files.iter().filter_map(site).collect();
-        let all_are = |step| !sites.is_empty() && sites.iter().all(|it| step_of(it.role) == step);
+        let all_are = |step| !sites.is_empty() && sites.iter().all(|it| self.step_of(it) == step);
         let step = match stage {
             Stage::Research => Some(Step::First),
             _ => [Step::Check, Step::Finish]
@@ -210,14 +219,15 @@ impl Work<'_> {
             Some(Role::Migration) => (1, None),
             role => (2, role),
         });
-        let parts = missed.chunk_by(|a, b| a.role.is_some() && a.role == b.role);
+        let part_of = |site: &Site| site.role.filter(|role| *role > Role::Code);
+        let parts = missed.chunk_by(|a, b| part_of(a).is_some() && a.role == b.role);
         parts
             .map(|part| {
-                let Site { place, role } = part[0];
+                let (place, role) = (&part[0].place, part_of(part[0]));
                 Task {
                     key: format!("place {}", role.map_or(&*place.path, |role| role.key())),
-                    step: step_of(*role),
-                    role: *role,
+                    step: self.step_of(part[0]),
+                    role: part[0].role,
                     why: one_line(&place.why),
                     new: place.new,
                     files: part.iter().map(|site| site.place.path.clone()).collect(),

@@ -48,6 +48,7 @@ impl Documents<'_> {
     /// A document that cannot be read is left as it is, and holds nothing else up.
     pub fn draft(&self, canvas: &Canvas) -> Result<Drafts> {
         let mut drafts = Drafts::default();
+        let codebase = self.project.codebase()?;
         let mut requirements = None;
         for (stage, name) in Stage::documented() {
             let path = self.spec.document(name);
@@ -74,6 +75,7 @@ impl Documents<'_> {
                 stage,
                 progress: &canvas.progress,
                 project: self.project,
+                codebase: &codebase,
                 lookup: Lookup(canvas),
                 written: &text,
                 changed: self.changed,

@@ -417,11 +417,11 @@ fn a_recorded_decision_gets_a_requirement_and_a_task() {
         ])
         .expect(0);
     let requirements = read(&sandbox, "requirements.md");
-    let line = requirements.lines().find(|line| line.contains("**FR-4**"));
+    let line = requirements.lines().find(|line| line.contains("**FR-5**"));
     assert!(line.unwrap().ends_with(" goes back on sale."));
     let tasks = read(&sandbox, "tasks.md");
     assert!(
-        tasks.contains("Stock: goes back on sale.\n  - _Requirements: FR-4_"),
+        tasks.contains("Stock: goes back on sale.\n  - _Requirements: FR-5_"),
         "{tasks}"
     );
 }
