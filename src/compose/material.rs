@@ -229,6 +229,7 @@ fn keep_items(
     for approach in approaches {
         if stands(approach.source, &approach.key()) {
             ledger.keep(&approach.key());
+            ledger.keep(&Ledger::code_under("Approach"));
         }
     }
     decisions.retain_mut(|decision| {
@@ -253,6 +254,13 @@ fn keep_items(
                 decision.numbered = ledger.cited(key).is_some();
             }
         }
-        decision.source != Source::Nowhere || order.written.is_empty()
+        // Such a decision had its chance of a line when the document was first written.
+        let is_passed_over = order.stage == Stage::Requirements && !is_kept && !decision.numbered;
+        order.written.is_empty()
+            || match decision.source {
+                Source::File => true,
+                Source::Catalog => !is_passed_over,
+                Source::Nowhere => false,
+            }
     });
 }

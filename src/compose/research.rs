@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Order;
-use super::prose::one_line;
-use crate::codebase::{Studied, redact};
+use super::prose::{code, one_line};
+use crate::codebase::{Passage, Studied, redact};
 use crate::document::StageRecord;
 use crate::error::Result;
 use crate::git::PastCommit;
@@ -44,6 +44,14 @@ impl Research {
         }
         if template.contains("studied") {
             research.studied = order.codebase.study(paths, &wording(goal, records))?;
+        }
+        if template.contains("rules") {
+            let passages = order.codebase.rules(goal, paths).into_iter();
+            let rule = |passage: Passage| Rule {
+                place: code(&format!("{}:{}", passage.path, passage.line)),
+                text: passage.text,
+            };
+            research.rules = passages.map(rule).collect();
         }
         Ok(research)
     }

@@ -377,6 +377,10 @@ fn documents_come_from_the_decisions_and_places_in_the_file() {
             "tests/test_lines.py",
             "from shop.orders.models import OrderLine\n",
         );
+        sandbox.write(
+            "AGENTS.md",
+            "# Rules\n\nA paid order is changed only in `shop/orders/models.py`.\n\nWrite dates in UTC.\n",
+        );
         sandbox.commit_all("Test the lines");
     });
     let all = DOCUMENTS.map(|name| without_comments(&read(&sandbox, name)));
@@ -462,16 +466,16 @@ fn released_items_stay_whether_their_topics_were_reworded_or_dropped() {
         sandbox.commit_all("Add the spec");
         let items = |name| {
             let text = read(&sandbox, name);
-            let lines = text.lines().filter(|it| it.trim_start().starts_with("- "));
+            let lines = text.lines().filter(|it| !it.starts_with("<!--"));
             lines.map(str::to_owned).collect::<Vec<_>>()
         };
-        let names = ["requirements.md", "tasks.md"];
+        let names = ["requirements.md", "tasks.md", "design.md"];
         let before = names.map(items);
         sandbox
             .spec(&["interview", "audit", "--record", "Pager: nobody is woken"])
             .expect(0);
         let mut after = names.map(items);
-        for lines in &mut after {
+        for lines in &mut after[..2] {
             let count = lines.len();
             lines.retain(|line| !line.contains("nobody is woken") && !line.contains("FR-8"));
             assert!(lines.len() < count);

@@ -111,6 +111,11 @@ impl Ledger {
             .filter(|id| self.taken.iter().any(|taken| taken == id))
     }
 
+    /// The name of the code block below a heading that has no tag.
+    pub fn code_under(heading: &str) -> String {
+        format!("code in {}", Self::key(heading))
+    }
+
     /// Whether an item was written for `name`.
     pub fn has(&self, name: &str) -> bool {
         self.sum_of(&Self::key(name)).is_some()
