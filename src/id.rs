@@ -7,9 +7,6 @@ const MAX_DIGITS: usize = 6;
 const MAX_NUMBERS: usize = 5;
 const MAX_SUFFIX_LETTERS: usize = 12;
 
-/// `-bis` is a suffix, and `-based` is English.
-const MAX_LOWER_SUFFIX_LETTERS: usize = 3;
-
 /// No id is longer, so no search reads further.
 const MAX_BYTES: usize = 80;
 
@@ -86,6 +83,10 @@ impl<'t> Written<'t> {
             if letters == 0 {
                 return None;
             }
+            if rest[letters..].starts_with('.') {
+                at += letters + 1;
+                break;
+            }
             // `A11Y-1` has digits inside its word, and `FR-A1` has its number there.
             if !(rest[..word].ends_with(is_capital) && rest[word..].starts_with(['-', '_'])) {
                 at += letters;
@@ -131,7 +132,7 @@ pub fn number(text: &str) -> Option<(&str, &str)> {
                 .next()
                 .filter(|c| is_cased(*c))
                 .map_or(0, char::len_utf8);
-        if ends_word(&text[end..]) {
+        if ends_word(&text[end..]) || suffix(&text[end..]) > 0 {
             found = Some(end);
         }
         if !text[at..].starts_with(['.', '-']) {
@@ -144,14 +145,14 @@ pub fn number(text: &str) -> Option<(&str, &str)> {
 
 /// The length of a suffix such as `-A`, `.b` or `-bis`. `-FR-3` is the other end of a range.
 fn suffix(text: &str) -> usize {
-    let Some(rest) = text.strip_prefix(['-', '.']) else {
+    let Some(rest) = text.strip_prefix(['-', '_', '.']) else {
         return 0;
     };
     let (word, after) = rest.split_at(run(rest, is_cased));
-    let most = match (text.starts_with('.'), word.contains(char::is_lowercase)) {
-        (true, _) => 1,
-        (false, true) => MAX_LOWER_SUFFIX_LETTERS,
-        (false, false) => MAX_SUFFIX_LETTERS,
+    let most = if text.starts_with('.') {
+        1
+    } else {
+        MAX_SUFFIX_LETTERS
     };
     let is_suffix =
         (1..=most).contains(&word.chars().count()) && ends_word(after) && !after.starts_with('-');
@@ -159,7 +160,7 @@ fn suffix(text: &str) -> usize {
 }
 
 fn family_of(prefix: &str) -> String {
-    prefix.trim_end_matches(['-', '_']).to_uppercase()
+    prefix.trim_end_matches(['-', '_', '.']).to_uppercase()
 }
 
 /// Scripts without capitals count too.
@@ -198,7 +199,8 @@ mod tests {
             ("004-RF_07b,", Some(("004-RF", "004-RF_07b"))),
             ("FR-1B", Some(("FR", "FR-1B"))),
             ("FR-1-bis", Some(("FR", "FR-1-bis"))),
-            ("FR-1-based", Some(("FR", "FR-1"))),
+            ("FR-1_mobile:", Some(("FR", "FR-1_mobile"))),
+            ("R.2.1", Some(("R", "R.2.1"))),
             ("FR-1-FR-3", Some(("FR", "FR-1"))),
             ("ФТ-3а", Some(("ФТ", "ФТ-3а"))),
             ("要件-3を見る", Some(("要件", "要件-3"))),

@@ -1,6 +1,7 @@
 use super::{Context, Exit};
 use crate::document::{Progress, Status};
 use crate::error::Result;
+use crate::workspace::home::Home;
 
 /// Mark a spec as done
 ///
@@ -33,6 +34,14 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         Args { dropped: true, .. } => Status::Dropped,
         _ => Status::Done,
     };
+    if Home::archived(&project, &spec.file).is_some() {
+        let message = format!(
+            "`{}` is archived already. Move {} out of the archive to work on it again.",
+            spec.name, spec.folder
+        );
+        context.ui.print(context.ui.page().line(message))?;
+        return Ok(Exit::Done);
+    }
     let _lock = project.lock()?;
     let mut file = project.load(&spec)?;
     let message = if file.update(Progress {

@@ -127,7 +127,11 @@ impl IdSyntax {
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
         };
         let listed = self.listed.iter().find(|(name, _)| is_listed(name));
-        let own = || self.own.get(prefix.trim_end_matches(['-', '_'])).copied();
+        let own = || {
+            self.own
+                .get(prefix.trim_end_matches(['-', '_', '.']))
+                .copied()
+        };
         listed.map(|(_, kind)| *kind).or_else(own)
     }
 

@@ -20,6 +20,9 @@ const ARCHIVES: [&str; 5] = ["archive", "archives", "archived", "completed", "do
 /// Spec Kit's folders within a spec. `checklists/requirements.md` holds no requirements.
 const ATTACHMENTS: [&str; 2] = ["checklists", "contracts"];
 
+/// Folders in which a spec may keep its own documents.
+const DOCUMENT_FOLDERS: [&str; 5] = ["doc", "docs", "planning", "spec", "specification"];
+
 /// What a document is for, which decides what is read from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -270,6 +273,7 @@ fn spec_depth(
         }
         let (name, names) = (folders[depth - 1], names_at(depth));
         let is_part = folders[1..depth].iter().any(|name| holds_notes(name))
+            || DOCUMENT_FOLDERS.contains(&name)
             || role_of(&SPLIT_DOCUMENTS, name).is_some();
         let stands_alone = |file: &String| match role_of(&DOCUMENTS, file) {
             Some(Role::Progress) => true,

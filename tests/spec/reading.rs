@@ -74,7 +74,14 @@ fn documents_in_sub_folders_belong_to_the_spec_around_them() {
     let sandbox = with(&[
         ("specs/a/requirements/loans.md", "- **FR-1**: Lend books\n"),
         ("specs/a/design.md", "# Design\n"),
-        ("specs/a/phase-2/tasks.md", "- [ ] 1.1 Lend (FR-1, FR-7)\n"),
+        (
+            "specs/a/docs/spec.md",
+            "- RF-1 Prestar libros\n- RF-2 Cobrar multas\n",
+        ),
+        (
+            "specs/a/phase-2/tasks.md",
+            "- [ ] 1.1 Lend (FR-1, FR-7, RF-1, RF-2)\n",
+        ),
         ("specs/a/child/.progress.md", &progress("- Period: 21 days")),
         ("specs/archive/.progress.md", &progress("- Keep: 30 days")),
     ]);
@@ -125,6 +132,8 @@ fn ids_are_known_by_their_form_and_use() {
         ["ФТ-1", "ФТ-2", "ФТ-9"],
         ["要件-1", "要件-2", "要件-9"],
         ["R1", "R2", "R9"],
+        ["R.1", "R.2", "R.9"],
+        ["FR-1_web", "FR-1_mobile", "FR-9_web"],
         ["AUTH-FR-01", "AUTH-FR-02", "AUTH-FR-09"],
         ["004-FR-1", "004-FR-2", "004-FR-9"],
         ["FR-A11Y-1", "FR-A11Y-2", "FR-A11Y-9"],

@@ -1,7 +1,7 @@
 //! Finds the families of ids that a document uses, beyond the listed ones: `RF`, `ФТ`, `AUTH-FR`.
 //!
-//! `UTF-8` has the form of an id too. What tells them apart is use: a family's ids open items, are
-//! set off from their text, and count up.
+//! `UTF-8` has the form of an id too. What tells them apart is use: a family's ids open items,
+//! headings or rows, and count up.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,10 +27,14 @@ pub fn of_requirements(blocks: &[Block], source: &str, vocabulary: &Vocabulary) 
         // In a script without capitals, a translated `Requirement 2` has this form.
         let is_word =
             !written.prefix.ends_with(['-', '_']) && !written.prefix.contains(char::is_uppercase);
+        let is_listed = written.prefix.ends_with('-') && matches!(block.shape, Shape::Item(_));
         let is_padded = written.number.starts_with("00");
         if is_new
             && !is_word
-            && (is_heading || is_padded || is_set_off(&written, block.first_line(source)))
+            && (is_heading
+                || is_listed
+                || is_padded
+                || is_set_off(&written, block.first_line(source)))
         {
             uses.entry(written.family()).or_default().push(written);
         }
