@@ -141,7 +141,7 @@ impl Dialogue<'_> {
         let question = self.question_of(prompt)?;
         // A letter means nothing once its prompt has gone.
         let named = prompt.keys_in(words);
-        if prompt.is_joined_by(words) {
+        if prompt.menu().is_joined_by(words) {
             let labels: Vec<_> = named
                 .iter()
                 .map(|(_, it)| format!("\"{}\"", it.label))

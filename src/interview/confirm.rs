@@ -102,7 +102,7 @@ impl Dialogue<'_> {
 
     /// At the recap a lone number is no stray: it names an item.
     pub(super) fn recap_number(&mut self, typed: &str) -> Reply {
-        let number = super::reply::plain(typed)
+        let number = crate::language::reply::plain(typed)
             .rsplit(' ')
             .next()
             .and_then(|word| word.parse::<usize>().ok());
@@ -163,7 +163,7 @@ impl Dialogue<'_> {
         };
         match self.reopen(&key)? {
             Next::Ask(prompt) if !rest.trim().is_empty() => {
-                let reply = match self.setting.phrasebook.replies.read(rest, &prompt) {
+                let reply = match self.setting.phrasebook.replies.read(rest, &prompt.menu()) {
                     Reply::NotOnOffer => Reply::Text(rest.trim().to_owned()),
                     reply => reply,
                 };

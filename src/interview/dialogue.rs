@@ -218,7 +218,7 @@ impl<'a> Dialogue<'a> {
                 .push(Note::not_applied("no prompt was waiting yet", typed));
             return Ok(prompt.into());
         }
-        let reply = self.setting.phrasebook.replies.read(typed, &prompt);
+        let reply = self.setting.phrasebook.replies.read(typed, &prompt.menu());
         self.read_as = Some(reply.read_as());
         if matches!(
             reply,

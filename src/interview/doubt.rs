@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::dialogue::{Dialogue, Step};
-use super::reply::{Patterns, clauses, is_quoted};
 use super::{Choice, Prompt, Purpose, Reply};
+use crate::language::reply::{Patterns, clauses, is_quoted};
 use crate::text::Brief;
 
 /// The contents of `words/remarks.toml`.

@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::Note;
 use super::dialogue::Dialogue;
-use super::reply::Patterns;
 use crate::document::{Comment, Entry, Guard};
 use crate::language::Words;
+use crate::language::reply::Patterns;
 use crate::sources::{FROM, Need};
 
 /// A name that fits more places than this names none of them.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Key;
 use crate::document::{Citation, digest};
-use crate::language::Words;
+use crate::language::reply::{Expects, Menu};
 use crate::plan::{Item, Question, is_default};
 use crate::sources::Sought;
 
@@ -115,8 +115,6 @@ pub struct Prompt {
 }
 
 impl Choice {
-    pub const OTHER: &str = "Other";
-
     pub fn new(id: &str, label: impl Into<String>) -> Self {
         Self {
             id: id.to_owned(),
@@ -204,7 +202,7 @@ impl Prompt {
             .choices()
             .iter()
             .cloned()
-            .chain([Choice::new("", Choice::OTHER)]);
+            .chain([Choice::new("", Menu::OTHER)]);
         if self.takes_plain_line() {
             Vec::new()
         } else {
@@ -212,31 +210,37 @@ impl Prompt {
         }
     }
 
-    /// The choices whose letters stand in a sentence, such as "A and B" or "like b but per day".
-    pub(super) fn keys_in(&self, typed: &str) -> Vec<(char, &Choice)> {
-        let tokens: Vec<_> = typed
-            .split_whitespace()
-            .map(|token| token.trim_matches(['(', ')', ',', '.', '+', ';']))
-            .collect();
-        let names = |key: char, at: usize| {
-            let is_joined = tokens
-                .get(at + 1)
-                .is_none_or(|next| ["and", "but", "with", "plus", "or", "", "&"].contains(next));
-            // "a" is an article, and "C" a language, unless it stands where a word would not.
-            tokens[at].eq_ignore_ascii_case(&key.to_string())
-                && (is_joined || key == 'B' || (at > 0 && tokens[at] == "A"))
-                && (key != 'C' || at == 0 || !["in", "use", "using"].contains(&tokens[at - 1]))
-        };
-        let keyed = ('A'..).zip(self.choices());
-        keyed
-            .filter(|(key, _)| (0..tokens.len()).any(|at| names(*key, at)))
-            .collect()
+    /// What a reply to it is read against.
+    pub fn menu(&self) -> Menu {
+        let names = self.choices().iter().filter(|_| !self.typing);
+        Menu {
+            labels: names.map(|choice| choice.parts().0.to_owned()).collect(),
+            recommends: self.recommends,
+            items: self.items.len(),
+            expects: match self.purpose {
+                Purpose::Detail | Purpose::Check => Expects::Aside,
+                Purpose::Place => Expects::Goal,
+                Purpose::Recap(_) => Expects::Amendment,
+                _ if self.typing => Expects::Words,
+                Purpose::Topic { .. } | Purpose::Approach => Expects::Answer,
+                Purpose::FollowUp { .. } if self.choices.is_empty() => Expects::Words,
+                _ => Expects::Choice,
+            },
+        }
     }
 
-    /// Whether the words are nothing but several options' letters, as in "A and B".
-    pub(super) fn is_joined_by(&self, typed: &str) -> bool {
-        let keys = self.keys_in(typed).len();
-        keys > 1 && Words::split(typed).count() < keys * 2
+    /// The choices whose letters stand in a sentence, such as "A and B" or "like b but per day".
+    pub(super) fn keys_in(&self, typed: &str) -> Vec<(char, &Choice)> {
+        let shown = Self {
+            typing: false,
+            ..self.clone()
+        };
+        let named = shown.menu().keys_in(typed);
+        let keyed = ('A'..).zip(self.choices()).enumerate();
+        keyed
+            .filter(|(at, _)| named.contains(at))
+            .map(|(_, it)| it)
+            .collect()
     }
 
     /// The words that ask for the reply.
@@ -309,3 +313,6 @@ impl Prompt {
         )
     }
 }
+
+#[cfg(test)]
+mod tests;

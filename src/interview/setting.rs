@@ -3,8 +3,8 @@
 use super::doubt::Remarks;
 use super::follow_up::Probes;
 use super::guards::GuardPhrases;
-use super::reply::Replies;
 use crate::error::Result;
+use crate::language::reply::Replies;
 use crate::sources::Context;
 use crate::templates::Templates;
 

@@ -83,7 +83,7 @@ impl<'a> Conversation<'a> {
         };
         self.report(step, None)?;
         let typed = self.next_reply()?;
-        let reply = typed.map(|typed| phrasebook.replies.read(&typed, prompt));
+        let reply = typed.map(|typed| phrasebook.replies.read(&typed, &prompt.menu()));
         self.total.read_as = reply.as_ref().map(Reply::read_as).or(self.total.read_as);
         self.total.prompt.take_if(|_| reply.is_some());
         Ok(reply.filter(|reply| *reply != Reply::Abort))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// Checked when read, and compiled when first used: most replies need few of the lists.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Vec<String>")]
-pub(in crate::interview) struct Patterns {
+pub struct Patterns {
     source: String,
     compiled: OnceLock<Option<Regex>>,
 }

@@ -1,9 +1,12 @@
+//! How replies to each sort of prompt are read.
+
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
 
 use super::*;
-use crate::interview::{Choice, Phrasebook};
+use crate::interview::Phrasebook;
+use crate::language::reply::{ReadAs, Replies, Reply};
 use crate::templates::Templates;
 
 static REPLIES: LazyLock<Replies> =
@@ -30,14 +33,17 @@ fn words(text: &str) -> Option<String> {
 #[track_caller]
 fn assert_reads(prompt: &Prompt, rows: &[(&str, Reply)]) {
     for (typed, reply) in rows {
-        assert_eq!(REPLIES.read(typed, prompt), *reply, "{typed}");
+        assert_eq!(REPLIES.read(typed, &prompt.menu()), *reply, "{typed}");
     }
 }
 
 #[track_caller]
 fn assert_answers(prompt: &Prompt, answers: &[&str]) {
     for typed in answers {
-        assert_eq!(REPLIES.read(typed, prompt), Reply::Text((*typed).into()));
+        assert_eq!(
+            REPLIES.read(typed, &prompt.menu()),
+            Reply::Text((*typed).into())
+        );
     }
 }
 
@@ -53,7 +59,7 @@ fn the_samples_are_read_as_labelled() {
         .into_iter()
         .flat_map(|file| file.lines().skip(1))
         .map(|row| row.split_once('\t').unwrap())
-        .map(|(label, reply)| (label, reply, REPLIES.read(reply, &prompt)))
+        .map(|(label, reply)| (label, reply, REPLIES.read(reply, &prompt.menu())))
         .filter(|(label, _, read)| serde_json::json!(read.read_as()) != *label)
         .collect();
     // A noun that is spelt like a command cannot be told from one.
@@ -216,12 +222,12 @@ fn a_word_to_the_tool_is_no_goal_and_no_detail() {
     let (goal, detail) = (line(Purpose::Place), line(Purpose::Detail));
     for typed in ["skip", "not sure", "done", "a", "yes", "hi"] {
         assert_ne!(
-            REPLIES.read(typed, &goal).read_as(),
+            REPLIES.read(typed, &goal.menu()).read_as(),
             ReadAs::Text,
             "{typed}"
         );
         assert_ne!(
-            REPLIES.read(typed, &detail).read_as(),
+            REPLIES.read(typed, &detail.menu()).read_as(),
             ReadAs::Text,
             "{typed}"
         );
@@ -305,7 +311,7 @@ proptest! {
 
     #[test]
     fn any_reply_is_read_and_its_words_are_never_altered(typed in ANY_REPLY, prompt in any_prompt()) {
-        match REPLIES.read(&typed, &prompt) {
+        match REPLIES.read(&typed, &prompt.menu()) {
             Reply::Text(words) => {
                 let around = typed.replacen(&words, "", 1);
                 prop_assert!(!words.is_empty() && typed.contains(&words));

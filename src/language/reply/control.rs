@@ -62,7 +62,7 @@ impl Controls {
 
 impl Replies {
     /// The reply as an instruction to the tool, if that is all that it is.
-    pub(in crate::interview) fn instruction(&self, typed: &str) -> Option<Reply> {
+    pub fn instruction(&self, typed: &str) -> Option<Reply> {
         if typed.split_whitespace().nth(MAX_WORDS).is_some() {
             return None;
         }
@@ -101,7 +101,7 @@ impl Replies {
     }
 
     /// What a reply says the change is not about. Empty for "not about this".
-    pub(in crate::interview) fn dismissed(&self, typed: &str) -> Option<String> {
+    pub fn dismissed(&self, typed: &str) -> Option<String> {
         let text = plain(self.filler.after_asides(typed));
         let core = self.filler.core(&text);
         if self.control.dismiss_this.matches(core) {
@@ -111,14 +111,14 @@ impl Replies {
     }
 
     /// What "this is a X" says that the change is.
-    pub(in crate::interview) fn declared(&self, typed: &str) -> Option<String> {
+    pub fn declared(&self, typed: &str) -> Option<String> {
         let text = plain(self.filler.after_asides(typed));
         let name = self.control.declare.capture(self.filler.core(&text));
         name.map(str::to_owned)
     }
 
     /// Splits a reply to the recap into the words that name an item, and its new answer if any.
-    pub(in crate::interview) fn amendment<'t>(&self, typed: &'t str) -> (&'t str, &'t str) {
+    pub fn amendment<'t>(&self, typed: &'t str) -> (&'t str, &'t str) {
         let is_number = |words: &str| self.item_named(words).parse::<usize>().is_ok();
         // "The cache should be warm" adds to the spec, and replaces no item named "cache".
         let by_number = || {
@@ -151,7 +151,7 @@ impl Replies {
     }
 
     /// The number or topic in "change 3" or "the framework is wrong".
-    pub(in crate::interview) fn item_named(&self, typed: &str) -> String {
+    pub fn item_named(&self, typed: &str) -> String {
         let text = plain(self.filler.after_asides(typed));
         let core = self.filler.core(&text);
         self.control.item.capture(core).unwrap_or(core).to_owned()

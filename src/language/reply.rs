@@ -5,18 +5,19 @@
 
 mod clause;
 mod control;
+mod menu;
 mod patterns;
 mod pick;
 mod spelling;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Prompt, Purpose};
-use crate::language::Selection;
+use super::selection::Selection;
 use clause::Filler;
-pub(super) use clause::plain;
+pub use clause::plain;
 use control::Controls;
-pub(super) use patterns::Patterns;
+pub use menu::{Expects, Menu};
+pub use patterns::Patterns;
 use pick::Picks;
 use spelling::Spelling;
 
@@ -99,31 +100,31 @@ fn quoted(typed: &str) -> Option<&str> {
 }
 
 /// Whether the user asked to have the words taken as they stand.
-pub(super) fn is_quoted(typed: &str) -> bool {
+pub fn is_quoted(typed: &str) -> bool {
     quoted(typed.trim()).is_some()
 }
 
 /// A reply's clauses, in plain characters.
-pub(super) fn clauses(typed: &str) -> impl Iterator<Item = String> {
+pub fn clauses(typed: &str) -> impl Iterator<Item = String> {
     clause::BREAK.split(typed).map(plain)
 }
 
 /// Numbers at a list pick its items. Elsewhere, several options' numbers point at nothing.
-fn by_numbers(typed: &str, prompt: &Prompt) -> Option<Reply> {
-    if prompt.items.is_empty() {
+fn by_numbers(typed: &str, menu: &Menu) -> Option<Reply> {
+    if menu.items == 0 {
         let is_options = |at: &[usize]| at.len() > 1 && typed.contains([',', '&', '+']);
-        let read = Selection::read(typed, prompt.choices().len() + 1)?;
+        let read = Selection::read(typed, menu.labels.len() + 1)?;
         let is_stray = matches!(read, Selection::Of(at, None) if is_options(&at));
-        return (is_stray && !prompt.takes_plain_line()).then_some(Reply::NotOnOffer);
+        return (is_stray && !menu.takes_plain_line()).then_some(Reply::NotOnOffer);
     }
-    match Selection::read(typed, prompt.items.len())? {
+    match Selection::read(typed, menu.items)? {
         Selection::Of(picked, rest) => Some(Reply::Items(picked, rest)),
         Selection::OutOfRange => Some(Reply::NotOnOffer),
     }
 }
 
 impl Replies {
-    pub fn read(&self, typed: &str, prompt: &Prompt) -> Reply {
+    pub fn read(&self, typed: &str, menu: &Menu) -> Reply {
         let typed = typed.trim();
         if let Some(words) = quoted(typed) {
             return Reply::Text(words.to_owned());
@@ -134,15 +135,11 @@ impl Replies {
         {
             return Reply::Clarify;
         }
-        let is_label = |it: &super::Choice| it.label.eq_ignore_ascii_case(typed);
-        if let Some(reply) =
-            by_numbers(typed, prompt).filter(|_| !prompt.choices().iter().any(is_label))
-        {
+        let is_label = menu.labels.iter().any(|it| it.eq_ignore_ascii_case(typed));
+        if let Some(reply) = by_numbers(typed, menu).filter(|_| !is_label) {
             return reply;
         }
-        // Only a question's options and the approaches can be had together.
-        let combines = prompt.purpose.is_topic() || prompt.purpose.is_approach();
-        if !combines && !prompt.typing && prompt.is_joined_by(typed) {
+        if menu.expects != Expects::Answer && menu.is_joined_by(typed) {
             return Reply::NotOnOffer;
         }
         // Several lines were pasted, and a list that opens with "1." picks nothing.
@@ -151,50 +148,45 @@ impl Replies {
         }
         // A reason is stored, so it must not come from the corrected text.
         let corrected = || {
-            self.as_spelt(&self.spelling.correct(typed)?, prompt)
+            self.as_spelt(&self.spelling.correct(typed)?, menu)
                 .filter(|reply| !matches!(reply, Reply::Pick(_, Some(_)) | Reply::Other(Some(_))))
         };
-        self.as_spelt(typed, prompt)
+        self.as_spelt(typed, menu)
             .or_else(corrected)
-            .or_else(|| self.stray(typed, prompt))
+            .or_else(|| self.stray(typed, menu))
             .unwrap_or_else(|| Reply::Text(typed.to_owned()))
     }
 
-    fn as_spelt(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
-        if prompt.takes_plain_line() {
-            return self.at_plain_line(typed, prompt);
+    fn as_spelt(&self, typed: &str, menu: &Menu) -> Option<Reply> {
+        if menu.takes_plain_line() {
+            return self.at_plain_line(typed, menu);
         }
-        self.by_label_or_key(typed, prompt)
+        self.by_label_or_key(typed, menu)
             .or_else(|| self.instruction(typed))
-            .or_else(|| self.by_yes_or_no(typed, prompt))
+            .or_else(|| self.by_yes_or_no(typed, menu))
     }
 
     /// With no options on offer, what counts as an answer depends on what is asked for.
-    fn at_plain_line(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
+    fn at_plain_line(&self, typed: &str, menu: &Menu) -> Option<Reply> {
         let instruction = self.instruction(typed);
         if let Some(Reply::Abort | Reply::Back | Reply::Clarify) = instruction {
             return instruction;
         }
         let says_nothing = || self.is_bare_word(typed);
-        match prompt.purpose {
-            Purpose::Topic { .. } | Purpose::Example(_) if !prompt.typing => instruction,
-            Purpose::Detail | Purpose::Check => {
-                instruction.or_else(|| says_nothing().then_some(Reply::Skip))
-            }
+        match menu.expects {
+            Expects::Answer | Expects::Choice => instruction,
+            Expects::Aside => instruction.or_else(|| says_nothing().then_some(Reply::Skip)),
             // "Investigate the slow login" is a goal.
-            Purpose::Place => instruction
+            Expects::Goal => instruction
                 .filter(|reply| !matches!(reply, Reply::Research(Some(_))))
                 .or_else(|| says_nothing().then_some(Reply::Clarify)),
             // Asked what should change, the user finds that nothing should.
-            Purpose::Recap(_) => (instruction
+            Expects::Amendment => (instruction
                 .is_some_and(|reply| reply.read_as() != ReadAs::Research)
                 || says_nothing()
                 || self.is_none(typed))
             .then_some(Reply::Back),
-            _ => None,
+            Expects::Words => None,
         }
     }
 }
-
-#[cfg(test)]
-mod tests;

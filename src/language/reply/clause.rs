@@ -25,7 +25,7 @@ pub(super) struct Filler {
 }
 
 /// Lower case, plain characters and single spaces, without apostrophes or punctuation around words.
-pub(in crate::interview) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let text: String = text
         .nfkc()
         .filter(|c| !matches!(c, '\'' | '’' | '‘' | 'ʼ'))

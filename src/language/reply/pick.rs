@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::clause::{BREAK, plain};
 use super::spelling::is_slip;
+use super::{Expects, Menu};
 use super::{Patterns, ReadAs, Replies, Reply};
-use crate::interview::Prompt;
 
 /// A label may hold breaks of its own, so this many are tried as the end of the pick.
 const MAX_CUTS: usize = 3;
@@ -78,19 +78,19 @@ fn resembles(text: &str, label: &str) -> bool {
 }
 
 impl Replies {
-    pub(super) fn by_label_or_key(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
+    pub(super) fn by_label_or_key(&self, typed: &str, menu: &Menu) -> Option<Reply> {
         // "No, B" and "not sure, B I guess" both pick B.
         let after_doubt = BREAK.find(typed).filter(|cut| {
-            self.position(&plain(&typed[cut.end()..]), prompt).is_some()
-                && self.read(&typed[..cut.start()], prompt) == Reply::Unknown
+            self.position(&plain(&typed[cut.end()..]), menu).is_some()
+                && self.read(&typed[..cut.start()], menu) == Reply::Unknown
         });
         let rest = after_doubt.map_or(self.filler.after_asides(typed), |cut| &typed[cut.end()..]);
         let mut cuts = cuts(typed).chain(cuts(rest));
         cuts.find_map(|(pick, reason)| {
-            let position = self.position(&pick, prompt)?;
+            let position = self.position(&pick, menu)?;
             let is_range =
                 number(&pick).is_some() && reason.starts_with(|c: char| c.is_ascii_digit());
-            let is_other = position == prompt.choices().len();
+            let is_other = position == menu.labels.len();
             if is_other {
                 let words = Some(reason).filter(|words| !self.filler.is_aside(&plain(words)));
                 return (!is_range).then(|| Reply::Other(words.map(str::to_owned)));
@@ -132,38 +132,31 @@ impl Replies {
     }
 
     /// The option that a plain text names. Other comes after the choices.
-    fn position(&self, text: &str, prompt: &Prompt) -> Option<usize> {
-        let options = prompt.options();
-        let labels: Vec<_> = options
-            .iter()
-            .map(|(_, choice)| plain(choice.parts().0))
-            .collect();
+    fn position(&self, text: &str, menu: &Menu) -> Option<usize> {
+        let options = menu.labels.iter().map(String::as_str).chain([Menu::OTHER]);
+        let labels: Vec<_> = options.map(plain).collect();
         let by_label = |name: &str| labels.iter().position(|label| label == name);
-        let by_letter = |name: &str| {
-            options
-                .iter()
-                .position(|(key, _)| name.chars().eq([key.to_ascii_lowercase()]))
-        };
+        let by_letter = |name: &str| ('a'..='d').position(|key| name.chars().eq([key]));
         let by_number = |name: &str| {
             // The recap's numbers are its items'.
-            let named = number(name).filter(|_| !prompt.purpose.is_recap())?;
+            let named = number(name).filter(|_| menu.expects != Expects::Amendment)?;
             let has_value = |label: &String| label.split(' ').find_map(number) == Some(named);
             labels.iter().position(has_value).or(named.checked_sub(1))
         };
         let by_ordinal = |name: &str| {
             let name = name.trim_end_matches(" one").trim_end_matches(" option");
-            let mut ordinals = self.pick.ordinals.iter().take(prompt.choices().len());
+            let mut ordinals = self.pick.ordinals.iter().take(menu.labels.len());
             ordinals
                 .position(|ordinal| ordinal == name)
-                .or(prompt
-                    .choices()
+                .or(menu
+                    .labels
                     .len()
                     .checked_sub(1)
                     .filter(|_| name == self.pick.last))
-                .filter(|_| !prompt.purpose.is_recap())
+                .filter(|_| menu.expects != Expects::Amendment)
         };
         let by_likeness = |name: &str| {
-            let mut choices = labels.iter().take(prompt.choices().len());
+            let mut choices = labels.iter().take(menu.labels.len());
             choices.position(|label| resembles(name, label))
         };
         let ways: [Lookup; 5] = [&by_label, &by_letter, &by_number, &by_ordinal, &by_likeness];
@@ -177,17 +170,17 @@ impl Replies {
                     .filter(|name| !name.is_empty())
                     .find_map(|name| way(name))
             })
-            .filter(|&position| position < options.len())
+            .filter(|&position| position < labels.len())
     }
 
-    pub(super) fn by_yes_or_no(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
+    pub(super) fn by_yes_or_no(&self, typed: &str, menu: &Menu) -> Option<Reply> {
         let opening = |is_wanted: &dyn Fn(&str) -> bool| {
-            let mut labels = prompt.choices().iter().map(|choice| plain(&choice.label));
+            let mut labels = menu.labels.iter().map(|label| plain(label));
             labels.position(|label| label.split(' ').next().is_some_and(is_wanted))
         };
         let says_yes = opening(&|word| word == "yes");
         let says_no = opening(&|word| self.pick.no_words.iter().any(|no| no == word));
-        let recommended = prompt.recommends.then_some(0);
+        let recommended = menu.recommends.then_some(0);
         cuts(typed).find_map(|(pick, reason)| {
             let is = |patterns| self.is(patterns, &pick);
             let is_bare = self.says_no_more(reason);
@@ -225,12 +218,12 @@ impl Replies {
     }
 
     /// "Nothing", and the like.
-    pub(in crate::interview) fn is_none(&self, typed: &str) -> bool {
+    pub fn is_none(&self, typed: &str) -> bool {
         self.is(&self.pick.none, &plain(typed))
     }
 
     /// A lone letter or number, where options are on offer and it is none of them.
-    pub(super) fn stray(&self, typed: &str, prompt: &Prompt) -> Option<Reply> {
+    pub(super) fn stray(&self, typed: &str, menu: &Menu) -> Option<Reply> {
         let text = plain(typed);
         let names = self.filler.forms_within(&text, &self.pick.before, &[]);
         let is_letter =
@@ -240,6 +233,6 @@ impl Replies {
         let is_lone = names
             .last()
             .is_some_and(|name| is_letter(name) || is_digits(name));
-        (is_lone && !prompt.takes_plain_line()).then_some(Reply::NotOnOffer)
+        (is_lone && !menu.takes_plain_line()).then_some(Reply::NotOnOffer)
     }
 }
