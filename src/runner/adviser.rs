@@ -79,9 +79,13 @@ impl Session<'_> {
         Ok(advice.ok())
     }
 
+    pub(super) fn model(&self) -> Option<&Model> {
+        Some(self.background.adviser.as_ref()?.planner.model())
+    }
+
     /// What the model has cost in this run, if it answered at all.
     pub fn spending(&self) -> Option<String> {
-        let model = self.background.adviser.as_ref()?.planner.model();
+        let model = self.model()?;
         let usage = model.usage();
         let tokens = usage
             .tokens

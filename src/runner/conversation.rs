@@ -163,7 +163,7 @@ impl<'a> Conversation<'a> {
                 title: format!("{} · {}{read}", session.file.spec.name, session.stage),
                 saving,
                 stage: session.stage,
-                model: session.background.model.as_ref(),
+                model: session.model(),
             })?;
         }
         self.report(outcome, Some(session.phase()))
