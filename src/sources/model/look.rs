@@ -12,8 +12,9 @@ const MAX_LINE_CHARS: usize = 240;
 const MAX_NAMES: usize = 300;
 
 /// A search shows lines from its first files, and the names of the rest.
-const MAX_HITS: usize = 600;
+const MAX_HITS: usize = 2000;
 const QUOTED_FILES: usize = 20;
+const NAMED_FILES: usize = 120;
 const HITS_A_FILE: usize = 4;
 
 const OVERVIEW_BYTES: usize = 10_000;
@@ -143,7 +144,7 @@ fn hits(all: &[Hit]) -> String {
     let mut rows = Vec::new();
     let files: Vec<_> = all.chunk_by(|a, b| a.path == b.path).collect();
     let each = HITS_A_FILE.max(QUOTED_FILES * 2 / files.len().max(1));
-    for (index, file) in files.iter().enumerate() {
+    for (index, file) in files.iter().take(NAMED_FILES).enumerate() {
         let path = line(&file[0].path, MAX_LINE_CHARS);
         rows.push(format!("{path} ({})", file.len()));
         let quoted = file
@@ -151,10 +152,10 @@ fn hits(all: &[Hit]) -> String {
             .take(if index < QUOTED_FILES { each } else { 0 });
         rows.extend(quoted.map(|hit| format!("{}|{}", hit.line, hit.text)));
     }
-    match all.len() {
-        0 => rows.push("(No line matches.)".to_owned()),
-        MAX_HITS => rows.push("(There are more. Narrow the search.)".to_owned()),
-        _ => {}
+    if all.is_empty() {
+        rows.push("(No line matches.)".to_owned());
+    } else if all.len() == MAX_HITS || files.len() > NAMED_FILES {
+        rows.push("(There are more. Narrow the search.)".to_owned());
     }
     rows.join("\n")
 }

@@ -75,9 +75,7 @@ fn a_server_that_turns_down_a_large_request_gets_a_small_one() {
         "a.py",
         format!("{}\n", "count += 1; ".repeat(15)).repeat(400),
     );
-    scene
-        .server
-        .will([super::server::Response::error(400, "The context is full")]);
+    scene.server.will([Response::error(413, "Too large")]);
     scene.will_say([ask_reader()]);
     assert_eq!(scene.talk(&[]).says("Whom do we greet?").stderr, "");
     let requests = scene.server.requests();
