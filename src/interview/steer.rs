@@ -312,10 +312,11 @@ impl Dialogue<'_> {
         Ok(Next::Advance)
     }
 
-    /// With nobody to tick it, the agenda becomes open questions. After a plan it is only advice.
+    /// With nobody to tick it, the goal stage's agenda becomes open questions. A later stage's
+    /// lines fit any change, and would bury those.
     fn leave_agenda_open(&mut self, prompt: &Prompt) -> Step {
         let canvas = self.canvas()?;
-        for item in prompt.items.iter().filter(|_| !canvas.course.follows_plan) {
+        for item in prompt.items.iter().filter(|_| self.cx.stage == Stage::Goal) {
             if let Some(question) = self.planner(&canvas).question(&item.id) {
                 self.log.forget_entries(&item.id);
                 self.add_open(&question, &[]);
