@@ -3,15 +3,20 @@
 //! A document ends with a ledger of what was written, so neither git history nor the old template
 //! is needed to tell our items from a person's. Only an item that still reads as we wrote it is
 //! ever replaced or removed.
+//!
+//! The ledger is written once. A later change to an item is noted on the line above that item, so
+//! two branches that change different items change different lines.
 
 mod ledger;
+mod notes;
 mod pieces;
 #[cfg(test)]
 mod tests;
 
-use super::{Comment, Decision, outline};
+use super::{Comment, Decision, Progress, Stage, outline};
 use crate::error::{Error, Result};
 pub use ledger::Ledger;
+pub use pieces::sum as item_sum;
 use pieces::{Piece, Pieces};
 
 const HEADER: [&str; 2] = ["spec", "v1"];
@@ -23,6 +28,8 @@ pub struct Generated {
     pieces: Pieces,
     /// None for a document that was never ours.
     pub ledger: Option<Ledger>,
+    /// The ledger's own line, without the notes. None until it is written.
+    first: Option<Ledger>,
 }
 
 /// A change that was not made, because the text is a person's.
@@ -69,15 +76,20 @@ pub fn adopt(before: &str, after: String) -> String {
         return after;
     };
     let (was, is) = (old.pieces.sums(), new.pieces.sums());
-    let Some(mut ledger) = new.ledger.filter(|_| was.len() == is.len()) else {
+    let (Some(mut ledger), Some(mut first)) = (new.ledger.clone(), new.first.clone()) else {
         return after;
     };
-    was.iter()
-        .zip(&is)
-        .for_each(|(was, is)| ledger.reword(was, is));
+    if was.len() != is.len() {
+        return after;
+    }
+    for (was, is) in was.iter().zip(&is).filter(|(was, is)| was != is) {
+        ledger.reword(was, is);
+        first.reword(was, is);
+    }
     new.pieces
-        .set_comment(Ledger::is_ledger, ledger.to_comment(), usize::MAX);
-    new.pieces.join()
+        .set_comment(Ledger::is_ledger, first.to_comment(), usize::MAX);
+    new.first = Some(first);
+    new.with_ledger(&ledger)
 }
 
 impl Generated {
@@ -90,13 +102,15 @@ impl Generated {
         let written = pieces
             .comment(Ledger::is_ledger)
             .filter(|_| pieces.comment(is_header).is_some());
-        let ledger = match written {
-            Some(comment) => Some(Ledger::read(comment)),
+        let first = written.map(Ledger::read);
+        let ledger = match &first {
+            Some(first) => Some(first.clone().beside(&pieces).amended(pieces.notes())),
             None => text.trim().is_empty().then(Ledger::default),
         };
         Ok(Self {
             name: name.to_owned(),
-            ledger: ledger.map(|ledger| ledger.beside(&pieces)),
+            ledger,
+            first,
             pieces,
         })
     }
@@ -104,6 +118,65 @@ impl Generated {
     /// The digest of the decisions that it was written from.
     pub fn basis(&self) -> Option<&str> {
         self.pieces.comment(is_header)?.get(BASIS)
+    }
+
+    /// Whether it is ours, and the decisions have changed since it was written.
+    pub fn is_stale(&self, progress: &Progress, stage: Stage) -> bool {
+        // Deleting a decision that was added later gives the first basis again.
+        let lost_a_decision = || {
+            let keys = decision_keys(progress);
+            let mut notes = self.pieces.notes();
+            notes.any(|note| note.is_decided && !keys.contains(&note.key))
+        };
+        self.basis()
+            .is_some_and(|basis| !progress.is_basis(stage, basis) || lost_a_decision())
+    }
+
+    /// The text, with another basis.
+    pub fn with_basis(mut self, basis: &str) -> String {
+        self.set_basis(basis);
+        self.pieces.join()
+    }
+
+    fn set_basis(&mut self, basis: &str) {
+        let header = self.pieces.comment(is_header).cloned();
+        let mut header = header.unwrap_or_else(|| Comment::of(&HEADER));
+        header.set(BASIS, basis);
+        self.pieces.set_comment(is_header, header, 1);
+    }
+
+    /// Marks the notes of the items that were added for one of these decisions.
+    pub fn mark_decided(&mut self, progress: &Progress) {
+        let keys = decision_keys(progress);
+        for mut note in self.pieces.notes().collect::<Vec<_>>() {
+            let is_new = self.first.as_ref().is_some_and(|it| !it.has_key(&note.key));
+            if is_new && note.is_written() && keys.contains(&note.key) && !note.is_decided {
+                note.is_decided = true;
+                self.pieces.set_note(&note.key.clone(), Some(note), None);
+            }
+        }
+    }
+
+    /// The text, with whatever comments make it read as having `ledger`.
+    pub fn with_ledger(mut self, ledger: &Ledger) -> String {
+        if self.first.is_none() {
+            self.pieces
+                .set_comment(Ledger::is_ledger, ledger.to_comment(), usize::MAX);
+        }
+        let noted = self.pieces.notes().map(|note| note.key);
+        for key in noted.chain(ledger.keys()).collect::<Vec<_>>() {
+            let at = self.pieces.locate(ledger.sum_of(&key), ledger.id_of(&key));
+            self.note(ledger, &key, at);
+        }
+        self.pieces.join()
+    }
+
+    /// Notes above the piece at `at` how `ledger` differs from the first for `key`.
+    fn note(&mut self, ledger: &Ledger, key: &str, at: Option<usize>) {
+        if let Some(first) = &self.first {
+            let note = Some(ledger.note(key)).filter(|note| *note != first.note(key));
+            self.pieces.set_note(key, note, at);
+        }
     }
 
     /// The words that open its headings, items and table rows, which is where ids stand.
@@ -161,9 +234,14 @@ impl Generated {
             if let Some(at) = at {
                 self.pieces.claim(at, place);
             }
+            if written.is_some() {
+                let at = at.or_else(|| self.pieces.gap_for(place));
+                self.note(&ledger, key, at);
+            }
         }
         let mut headings = Vec::new();
-        for (sum, id) in ledger.retire(|key| wanted.iter().all(|(other, _)| other != key)) {
+        for (key, sum, id) in ledger.retire(|key| wanted.iter().all(|(other, _)| other != key)) {
+            self.note(&ledger, &key, self.pieces.locate(Some(&sum), id.as_deref()));
             match self.pieces.find(&sum) {
                 Some(at) if self.pieces[at].heading().is_some() => headings.push(sum),
                 Some(at) => self.pieces.withdraw(at),
@@ -183,12 +261,12 @@ impl Generated {
         for sum in headings.iter().rev() {
             self.pieces.drop_if_empty(sum);
         }
-        let header = self.pieces.comment(is_header).cloned();
-        let mut header = header.unwrap_or_else(|| Comment::of(&HEADER));
-        header.set(BASIS, basis);
-        self.pieces.set_comment(is_header, header, 1);
-        self.pieces
-            .set_comment(Ledger::is_ledger, ledger.to_comment(), usize::MAX);
-        Ok((self.pieces.join(), proposals))
+        self.set_basis(basis);
+        Ok((self.with_ledger(&ledger), proposals))
     }
+}
+
+fn decision_keys(progress: &Progress) -> Vec<String> {
+    let keys = progress.decisions().map(Decision::key);
+    keys.map(|key| Ledger::key(&key)).collect()
 }

@@ -3,6 +3,7 @@
 //! No Markdown formatter leaves a real file unchanged, so a file is never rendered anew. It is
 //! read into values with byte offsets, and only the lines whose values changed are replaced.
 
+mod basis;
 mod comment;
 mod consequences;
 mod fact;
@@ -23,7 +24,7 @@ pub use consequences::{Consequences, Step, Task};
 pub use fact::{Citation, FactLine, FactValue};
 pub use guard::Guard;
 pub use inline::escape;
-pub use merge::{Generated, Ledger, Proposal, adopt, is_generated, written_lines};
+pub use merge::{Generated, Ledger, Proposal, adopt, is_generated, item_sum, written_lines};
 pub use place::Place;
 pub use read::conflict_markers;
 pub use record::{

@@ -125,29 +125,6 @@ impl Progress {
             .iter()
             .chain(self.stages.iter().flat_map(|record| &record.decisions))
     }
-
-    /// A digest of the decisions that a stage's document is written from: its own and all earlier.
-    pub fn basis(&self, stage: Stage) -> String {
-        let mut lines: Vec<String> = self.goal.iter().cloned().collect();
-        for record in self.stages.iter().filter(|record| record.stage <= stage) {
-            for decision in &record.decisions {
-                lines.push(decision.to_string());
-                lines.extend(decision.details.iter().map(Detail::to_string));
-            }
-            lines.extend(record.approach.iter().map(Approach::to_string));
-            lines.extend(
-                record
-                    .out_of_scope
-                    .iter()
-                    .chain(&record.guards)
-                    .chain(&record.places)
-                    .map(|entry| entry.text.clone()),
-            );
-        }
-        let mut digests: Vec<_> = lines.iter().map(|line| digest(line)).collect();
-        digests.sort();
-        digest(&digests.concat())
-    }
 }
 
 impl StageRecord {
@@ -174,7 +151,7 @@ impl StageRecord {
         self.marker == Marker::Confirmed
     }
 
-    /// How often the stage has changed since it was confirmed.
+    /// A number that differs from the last commit's once the confirmed stage has changed.
     pub fn revision(&self) -> u32 {
         self.meta
             .get("revision")
@@ -184,9 +161,24 @@ impl StageRecord {
 
     /// Changes the marker, so that the commit is known to be owed. Another tool's stage gets one.
     pub fn count_revision(&mut self) {
-        self.meta
-            .set("revision", self.revision().saturating_add(1).to_string());
+        self.set_revision(self.revision().wrapping_add(1));
         self.foreign = false;
+    }
+
+    /// Makes the revision the other one of a pair with the `committed` one: 0 and 1, or 2 and 3.
+    /// A line that has only two forms cannot conflict, however often two branches change it.
+    pub fn revise_from(&mut self, committed: u32) {
+        self.set_revision(committed ^ 1);
+    }
+
+    fn set_revision(&mut self, revision: u32) {
+        let pairs = &mut self.meta.pairs;
+        match (pairs.iter().position(|(key, _)| key == "revision"), revision) {
+            (Some(at), 0) => drop(pairs.remove(at)),
+            (Some(at), _) => pairs[at].1 = revision.to_string(),
+            (None, 0) => {}
+            (None, _) => self.meta.push("revision", revision.to_string()),
+        }
     }
 
     pub fn fact_lines(&self) -> impl Iterator<Item = (FactLine, &Entry)> {

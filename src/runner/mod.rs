@@ -240,7 +240,7 @@ impl<'a> Session<'a> {
         let spec = self.file.spec.clone();
         let documents = self.documents(&spec, &[]);
         if progress.stage(self.stage).is_some() && documents.are_due(&progress) {
-            outcome.notes = self.write_documents(&progress, &[])?;
+            outcome.notes = self.write_documents(&mut progress, &[])?;
             progress.stage_mut(self.stage).count_revision();
         }
         // A goal that was just given is saved too.
@@ -266,10 +266,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn write_documents(&mut self, progress: &Progress, changed: &[String]) -> Result<Vec<Note>> {
+    fn write_documents(&mut self, progress: &mut Progress, changed: &[String]) -> Result<Vec<Note>> {
         let spec = self.file.spec.clone();
         let documents = self.documents(&spec, changed);
         let mut drafts = self.look_at(progress, |canvas| documents.draft(canvas))??;
+        self.project
+            .keep_bases(self.repo, &self.file, progress, &mut drafts.texts);
         for (path, (text, encoding)) in drafts.texts {
             if self.settings.dry_run {
                 self.unwritten.insert(path, text);
@@ -283,7 +285,9 @@ impl<'a> Session<'a> {
         Ok(drafts.notes)
     }
 
-    fn save(&mut self, progress: Progress) -> Result<()> {
+    fn save(&mut self, mut progress: Progress) -> Result<()> {
+        self.project
+            .mark_revisions(self.repo, &self.file, &mut progress);
         if self.file.update(progress)? && !self.settings.dry_run {
             self.project.save(&self.file)?;
         }
@@ -328,7 +332,7 @@ impl<'a> Session<'a> {
 
     fn keep(&mut self, turn: Turn) -> Result<Outcome> {
         let Turn {
-            progress,
+            mut progress,
             mut notes,
             read_as,
             prompt,
@@ -350,7 +354,7 @@ impl<'a> Session<'a> {
         let before = self.file.marker(self.stage).unwrap_or(Marker::Understand);
         // The documents come first: if the run ends between the two, the recap still waits.
         if confirmed {
-            notes.extend(self.write_documents(&progress, &changed)?);
+            notes.extend(self.write_documents(&mut progress, &changed)?);
         }
         self.save(progress)?;
         if let Some(folder) = move_to {

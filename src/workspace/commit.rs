@@ -79,7 +79,8 @@ impl SpecFile {
                 .filter(|old| record.is_confirmed() || !old.is_confirmed());
             let phase = match record.marker.ended() {
                 ended if ended > old.and_then(|old| old.marker.ended()) => ended,
-                _ if record.revision() > old.map_or(0, StageRecord::revision) => None,
+                _ if record.is_confirmed()
+                    && record.revision() != old.map_or(0, StageRecord::revision) => None,
                 _ => return None,
             };
             Some(Owed {

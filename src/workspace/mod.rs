@@ -4,6 +4,7 @@ mod commit;
 pub mod home;
 mod lock;
 mod message;
+mod mergeable;
 pub mod parallel;
 mod project;
 mod spec_file;

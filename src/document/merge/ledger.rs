@@ -1,6 +1,7 @@
 //! What was written into a document, and under which ids: `<!-- spec wrote KEY=SUM/ID ... -->`.
 //! An item that is known only by its words has its sum alone.
 
+use super::notes::Note;
 use super::pieces::Pieces;
 use crate::document::{Comment, digest};
 
@@ -19,7 +20,7 @@ pub struct Ledger {
     kept: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Entry {
     /// A digest of what the item stands for, such as a decision.
     key: String,
@@ -28,12 +29,25 @@ struct Entry {
     id: Option<String>,
 }
 
+impl Entry {
+    fn read(key: &str, value: &str) -> Self {
+        let (sum, id) = value.split_once('/').unwrap_or((value, ""));
+        let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        Self {
+            key: key.to_owned(),
+            sum: given(sum),
+            id: given(id),
+        }
+    }
+}
+
 impl Ledger {
-    pub(super) fn is_ledger(comment: &Comment) -> bool {
+    pub fn is_ledger(comment: &Comment) -> bool {
         comment.words.iter().take(WORDS.len()).eq(WORDS)
     }
 
-    pub(super) fn key(name: &str) -> String {
+    /// The key of the item that stands for `name`.
+    pub fn key(name: &str) -> String {
         digest(name)
     }
 
@@ -43,15 +57,7 @@ impl Ledger {
     }
 
     pub(super) fn read(comment: &Comment) -> Self {
-        let entry = |(key, value): &(String, String)| {
-            let (sum, id) = value.split_once('/').unwrap_or((value, ""));
-            let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-            Entry {
-                key: key.clone(),
-                sum: given(sum),
-                id: given(id),
-            }
-        };
+        let entry = |(key, value): &(String, String)| Entry::read(key, value);
         let bare = comment.words.iter().skip(WORDS.len());
         let bare = bare.map(|sum| entry(&(sum.clone(), sum.clone())));
         Self {
@@ -72,6 +78,70 @@ impl Ledger {
             present: pieces.sums(),
             ..self
         }
+    }
+
+    /// With what the notes say in place of what was first written.
+    pub(super) fn amended(mut self, notes: impl Iterator<Item = Note>) -> Self {
+        let mut entries: Vec<_> = notes.map(|it| Entry::read(&it.key, &it.value)).collect();
+        // A merge can leave two notes for one key. The one whose item is there is right.
+        entries.sort_by_key(|entry| self.is_present(entry));
+        for entry in entries {
+            *self.entry(&entry.key.clone()) = entry;
+        }
+        self
+    }
+
+    fn is_present(&self, entry: &Entry) -> bool {
+        let sum = entry.sum.as_ref();
+        sum.is_some_and(|sum| self.present.contains(sum))
+    }
+
+    pub(super) fn note(&self, key: &str) -> Note {
+        let sum = self.sum_of(key).unwrap_or_default();
+        let id = self.id_of(key).map(|id| format!("/{id}"));
+        Note::new(key, format!("{sum}{}", id.unwrap_or_default()))
+    }
+
+    /// The ledger of a merged document, which is `self`'s, from those of its three versions.
+    pub fn merged(&self, [base, ours, theirs]: [&Self; 3]) -> Self {
+        let mut merged = Self::default();
+        for key in ours.keys().chain(theirs.keys()).chain(base.keys()) {
+            let [base, ours, theirs] =
+                [base, ours, theirs].map(|it| Entry::read(&key, &it.note(&key).value));
+            let is_theirs = match (self.is_present(&ours), self.is_present(&theirs)) {
+                _ if ours == base || theirs == base => ours == base,
+                (false, true) => true,
+                _ => false,
+            };
+            *merged.entry(&key) = if is_theirs { theirs } else { ours };
+        }
+        merged
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = String> {
+        self.entries.iter().map(|entry| entry.key.clone())
+    }
+
+    pub(super) fn has_key(&self, key: &str) -> bool {
+        self.entries.iter().any(|entry| entry.key == key)
+    }
+
+    /// Each id that was ever given out, and the key of its item.
+    pub fn ids(&self) -> impl Iterator<Item = (&str, &str)> {
+        let entries = self.entries.iter();
+        entries.filter_map(|entry| Some((entry.id.as_deref()?, entry.key.as_str())))
+    }
+
+    /// The key of the item that we wrote with these words.
+    pub fn key_of(&self, sum: &str) -> Option<&str> {
+        let mut entries = self.entries.iter();
+        let entry = entries.find(|entry| entry.sum.as_deref() == Some(sum))?;
+        Some(&entry.key)
+    }
+
+    pub(super) fn sum_of(&self, key: &str) -> Option<&str> {
+        let entry = self.entries.iter().find(|entry| entry.key == key)?;
+        entry.sum.as_deref()
     }
 
     pub(super) fn to_comment(&self) -> Comment {
@@ -194,16 +264,16 @@ impl Ledger {
     }
 
     /// Notes what is written for `key` now, and gives what was before.
-    pub(super) fn write(&mut self, key: &str, sum: &str) -> Option<String> {
+    pub fn write(&mut self, key: &str, sum: &str) -> Option<String> {
         self.entry(key).sum.replace(sum.to_owned())
     }
 
-    /// Forgets the words of the items that are no longer wanted, and gives each one's sum and id.
-    pub(super) fn retire(&mut self, gone: impl Fn(&str) -> bool) -> Vec<(String, Option<String>)> {
+    /// Forgets the words of the items that are no longer wanted. Gives each one's key, sum and id.
+    pub(super) fn retire(&mut self, gone: impl Fn(&str) -> bool) -> Vec<(String, String, Option<String>)> {
         let entries = self.entries.iter_mut();
         entries
             .filter(|entry| gone(&entry.key) && !self.kept.contains(&entry.key))
-            .filter_map(|entry| Some((entry.sum.take()?, entry.id.clone())))
+            .filter_map(|entry| Some((entry.key.clone(), entry.sum.take()?, entry.id.clone())))
             .collect()
     }
 }

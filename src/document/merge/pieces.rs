@@ -3,6 +3,7 @@
 use std::ops::{Index, Range};
 
 use super::Ledger;
+use super::notes::{self, Note};
 use crate::document::outline::{self, Block, Kind};
 use crate::document::{Comment, digest};
 use crate::encoding::line_end;
@@ -10,7 +11,7 @@ use crate::error::Result;
 
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
-    /// What stands between the piece before and this one: mostly a blank line, or nothing.
+    /// What stands between the piece before and this one: mostly a blank line, or notes.
     lead: String,
     pub body: String,
     /// A digest of its words, whatever their styling and wrapping, and whether ticked or not.
@@ -26,7 +27,8 @@ pub(super) struct Pieces {
     line_end: &'static str,
 }
 
-pub(super) fn sum(block: &Block) -> String {
+/// A digest of a block's words, as a ledger holds it.
+pub fn sum(block: &Block) -> String {
     let children: Vec<_> = block.items.iter().map(sum).collect();
     digest(&format!("{} {}", block.text, children.join(" ")))
 }
@@ -116,7 +118,7 @@ impl Pieces {
             _ => vec![block],
         });
         let (mut row, mut done) = (Vec::new(), 0);
-        for block in blocks {
+        for block in blocks.filter(|block| Note::parse(&text[block.span.clone()]).is_none()) {
             let start = block.span.start.max(done);
             let end = block.span.end.max(start);
             row.push(Piece {
@@ -171,6 +173,55 @@ impl Pieces {
 
     pub fn with_id(&self, wanted: &str) -> Option<usize> {
         self.unclaimed(|piece| id(&piece.body) == Some(wanted))
+    }
+
+    /// The piece with these words, or else with this id.
+    pub fn locate(&self, sum: Option<&str>, wanted: Option<&str>) -> Option<usize> {
+        let position = |fits: &dyn Fn(&Piece) -> bool| self.row.iter().position(fits);
+        position(&|piece| Some(piece.sum.as_str()) == sum)
+            .or_else(|| position(&|piece| wanted.is_some() && id(&piece.body) == wanted))
+    }
+
+    /// Where the wanted piece at `place` would stand.
+    pub fn gap_for(&self, place: usize) -> Option<usize> {
+        self.placed(0..place).max().map(|(_, at)| at + 1)
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let leads = self.row.iter().map(|piece| &piece.lead);
+        leads.chain([&self.tail]).flat_map(|lead| notes::of(lead))
+    }
+
+    /// Makes `note` the only one for `key`: above the piece at `at`, else where the old one was.
+    pub fn set_note(&mut self, key: &str, note: Option<Note>, at: Option<usize>) {
+        let old: Vec<_> = self.notes().filter(|old| old.key == key).collect();
+        match (&old[..], &note) {
+            ([], None) => return,
+            ([old], Some(new)) if old.value == new.value && old.is_decided >= new.is_decided => {
+                return;
+            }
+            _ => {}
+        }
+        let mut was = None;
+        for place in 0..=self.row.len() {
+            let is_item = |at: usize| self.row.get(at).is_some_and(Piece::is_item);
+            let is_tight = place == 0 || (is_item(place - 1) && is_item(place));
+            let gap = if is_tight { "" } else { self.line_end };
+            if notes::remove(self.lead(place), key, gap) {
+                was = Some(place);
+            }
+        }
+        if let Some(note) = note {
+            let last = self.comment_at(Ledger::is_ledger);
+            let at = at.or(was).or(last).unwrap_or(self.row.len());
+            let line = format!("{note}{}", self.line_end);
+            self.lead(at).push_str(&line);
+        }
+    }
+
+    fn lead(&mut self, at: usize) -> &mut String {
+        let piece = self.row.get_mut(at);
+        piece.map_or(&mut self.tail, |piece| &mut piece.lead)
     }
 
     fn unclaimed(&self, fits: impl Fn(&Piece) -> bool) -> Option<usize> {
@@ -361,12 +412,8 @@ impl Pieces {
                 .map(|next| std::mem::take(&mut next.lead))
                 .unwrap_or_default(),
         };
-        if let Some(next) = self
-            .row
-            .get_mut(at)
-            .filter(|next| next.lead.trim().is_empty())
-        {
-            next.lead = gap(next).to_owned();
+        if let Some(next) = self.row.get_mut(at) {
+            next.lead = gap(next).to_owned() + next.lead.trim_start();
         }
         self.row.insert(
             at,

@@ -18,8 +18,14 @@ fn write(text: &str, tasks: &[(&str, &str)]) -> (String, Vec<Proposal>) {
     document.merge(&rendered, ledger, "abc").unwrap()
 }
 
-fn body(text: &str) -> &str {
-    text.split("<!-- spec wrote").next().unwrap()
+/// The text above the ledger, without notes.
+fn body(text: &str) -> String {
+    let above = text.split("<!-- spec wrote").next().unwrap();
+    let lines = above.split_inclusive('\n');
+    let kept = lines.filter(|line| notes::Note::parse(line).is_none());
+    let mut kept: Vec<_> = kept.collect();
+    kept.dedup_by(|line, last| line.trim().is_empty() && last.trim().is_empty());
+    kept.concat()
 }
 
 const BOTH: [(&str, &str); 2] = [("a", "One"), ("b", "Two")];
@@ -38,7 +44,7 @@ fn ids_stay_and_are_never_given_to_another_item() {
     let text = write("", &BOTH).0;
     let text = write(&text, &[("c", "Three"), ("a", "First")]).0;
     assert!(
-        text.contains(
+        body(&text).contains(
             "## Work\n\n- [ ] 1.3 Three\n  - For c\n- [ ] 1.1 First\n  - For a\n\n## End"
         ),
         "{text}"
@@ -73,7 +79,7 @@ fn a_ticked_task_stays_and_its_new_work_is_another_task() {
     assert_eq!(write(&text, &BOTH).0, text);
     let changed = write(&text, &[("a", "First"), ("b", "Two")]).0;
     assert!(
-        changed.contains("- [x] 1.1 One\n- [ ] 1.3 First\n"),
+        body(&changed).contains("- [x] 1.1 One\n- [ ] 1.3 First\n"),
         "{changed}"
     );
 }
@@ -86,8 +92,7 @@ fn a_section_goes_with_its_last_item_unless_a_person_wrote_in_it() {
     assert_eq!(body(&write(&emptied, &BOTH).0), body(&text));
     let noted = text.replace("## End", "A note.\n\n## End");
     assert!(
-        write(&noted, &[])
-            .0
+        body(&write(&noted, &[]).0)
             .contains("## Work\n\nA note.\n\n## End")
     );
 }
@@ -105,7 +110,7 @@ fn reformatting_is_no_edit_and_its_style_is_followed() {
     let expected = write("", &[("a", "One"), ("b", "Second"), ("c", "Three")]).0;
     assert_eq!(
         (body(&changed), proposals),
-        (styled(body(&expected)).as_str(), vec![])
+        (styled(&body(&expected)), vec![])
     );
 }
 
@@ -119,6 +124,22 @@ fn a_persons_id_is_not_given_out() {
             .0
             .contains("- [ ] 1.8 Three")
     );
+}
+
+#[test]
+fn a_change_is_noted_above_its_item_and_leaves_the_ledger_alone() {
+    let text = write("", &BOTH).0;
+    let changed = write(&text, &[("a", "One"), ("b", "Second")]).0;
+    let new: Vec<_> = changed.lines().filter(|it| !text.contains(it)).collect();
+    assert!(matches!(new[..], [note, "- [ ] 1.2 Second"] if note.starts_with("<!-- spec rewrote")));
+    assert_eq!(write(&changed, &BOTH).0, text);
+}
+
+#[test]
+fn an_item_that_was_added_later_and_then_deleted_stays_deleted() {
+    let text = write(&write("", &BOTH[..1]).0, &BOTH).0;
+    let text = text.replace("- [ ] 1.2 Two\n  - For b\n", "");
+    assert_eq!(write(&text, &BOTH), (text, vec![]));
 }
 
 proptest! {

@@ -259,13 +259,13 @@ fn keep_documents_current(
         |(folder, _)| Spec::in_folder(folder),
     );
     for (stage, name) in Stage::documented() {
-        let [old, new] = [before, after].map(|progress| format!("basis={}", progress.basis(stage)));
         let path = spec.document(name);
-        if old != new
-            && let Ok(Some((text, encoding))) = project.read(&path)
-            && text.contains(&old)
+        if let Ok(Some((text, encoding))) = project.read(&path)
+            && let Ok(ours) = crate::document::Generated::read(name, &text)
+            && !ours.is_stale(before, stage)
+            && ours.is_stale(after, stage)
         {
-            project.write_text(&path, &text.replacen(&old, &new, 1), encoding)?;
+            project.write_text(&path, &ours.with_basis(&after.basis(stage)), encoding)?;
         }
     }
     Ok(())
