@@ -18,6 +18,7 @@ mod mcp;
 mod model;
 mod plan;
 mod query;
+mod resolve;
 mod review;
 mod runner;
 mod sources;

@@ -15,6 +15,7 @@ mod list;
 mod mcp;
 #[cfg(test)]
 mod reference;
+mod resolve;
 mod show;
 mod verify;
 mod why;
@@ -57,6 +58,7 @@ enum Command {
     Verify(verify::Args),
     Diff(diff::Args),
     Why(why::Args),
+    Resolve(resolve::Args),
     Hook(hook::Args),
     Facts(facts::Args),
     Find(find::Args),
@@ -115,6 +117,7 @@ fn dispatch(cli: Cli, ui: &Ui) -> Result<Exit> {
         Command::Verify(args) => verify::run(&context, args),
         Command::Diff(args) => diff::run(&context, &args),
         Command::Why(args) => why::run(&context, &args),
+        Command::Resolve(args) => resolve::run(&context, &args),
         Command::Hook(args) => hook::run(&context, &args),
         Command::Facts(args) => facts::run(&context, &args),
         Command::Find(args) => find::run(&context, &args),

@@ -15,7 +15,7 @@ const EXIT_CODES: &str = "\
 | Code | Meaning |
 |---|---|
 | 0 | Done. Also a `--json` step that waits for a reply, and a commit put off for a stated reason |
-| 1 | `spec check` found errors, or with `--strict` warnings |
+| 1 | `spec check` found errors, or with `--strict` warnings. `spec resolve` left a file for you |
 | 2 | A usage error or a failure, a commit that git refused included |
 | 3 | The interview is paused: `stop`, Ctrl-C or the end of input |";
 

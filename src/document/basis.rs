@@ -31,7 +31,11 @@ impl StageRecord {
         let decisions = decisions.map(move |it| (with(it.to_string(), &it.details), &it.meta));
         let approach = self.approach.iter();
         let approach = approach.map(move |it| (with(it.to_string(), &it.details), &it.meta));
-        let entries = self.out_of_scope.iter().chain(&self.guards).chain(&self.places);
+        let entries = self
+            .out_of_scope
+            .iter()
+            .chain(&self.guards)
+            .chain(&self.places);
         let entries = entries.map(|entry| (entry.text.clone(), &entry.meta));
         decisions.chain(approach).chain(entries)
     }
@@ -79,7 +83,11 @@ impl Progress {
         let mut digests = Vec::from_iter(self.goal.as_deref().map(digest));
         for record in self.stages.iter().filter(|record| record.stage <= stage) {
             let approach = record.approach.iter().map(ToString::to_string);
-            let entries = record.out_of_scope.iter().chain(&record.guards).chain(&record.places);
+            let entries = record
+                .out_of_scope
+                .iter()
+                .chain(&record.guards)
+                .chain(&record.places);
             let mut lines: Vec<_> = approach.chain(entries.map(|it| it.text.clone())).collect();
             for decision in &record.decisions {
                 lines.push(decision.to_string());

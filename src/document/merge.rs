@@ -243,7 +243,7 @@ impl Generated {
         for (key, sum, id) in ledger.retire(|key| wanted.iter().all(|(other, _)| other != key)) {
             self.note(&ledger, &key, self.pieces.locate(Some(&sum), id.as_deref()));
             match self.pieces.find(&sum) {
-                Some(at) if self.pieces[at].heading().is_some() => headings.push(sum),
+                Some(at) if self.pieces[at].heading().is_some() => headings.push((key, sum)),
                 Some(at) => self.pieces.withdraw(at),
                 None => proposals.extend(
                     id.filter(|id| self.pieces.with_id(id).is_some())
@@ -252,14 +252,17 @@ impl Generated {
             }
         }
         let wanted: Vec<Piece> = wanted.into_iter().map(|(_, piece)| piece).collect();
-        for sum in &headings {
+        for (_, sum) in &headings {
             self.pieces.rename(sum, &wanted, &mut new);
         }
         for place in new {
             self.pieces.add(&wanted, place);
         }
-        for sum in headings.iter().rev() {
+        for (key, sum) in headings.iter().rev() {
             self.pieces.drop_if_empty(sum);
+            if self.pieces.find(sum).is_some() {
+                ledger.write(key, sum);
+            }
         }
         self.set_basis(basis);
         Ok((self.with_ledger(&ledger), proposals))

@@ -173,7 +173,10 @@ impl StageRecord {
 
     fn set_revision(&mut self, revision: u32) {
         let pairs = &mut self.meta.pairs;
-        match (pairs.iter().position(|(key, _)| key == "revision"), revision) {
+        match (
+            pairs.iter().position(|(key, _)| key == "revision"),
+            revision,
+        ) {
             (Some(at), 0) => drop(pairs.remove(at)),
             (Some(at), _) => pairs[at].1 = revision.to_string(),
             (None, 0) => {}

@@ -11,6 +11,7 @@ mod busy;
 mod cache;
 mod changes;
 mod commit;
+mod conflicts;
 mod fate;
 mod history;
 mod hook;

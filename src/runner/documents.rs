@@ -32,7 +32,9 @@ impl Documents<'_> {
     pub fn are_due(&self, progress: &crate::document::Progress) -> bool {
         Stage::documented().any(|(stage, name)| {
             match self.project.read(&self.spec.document(name)) {
-                Ok(Some((text, _))) => Generated::read(name, &text).is_ok_and(|old| old.is_stale(progress, stage)),
+                Ok(Some((text, _))) => {
+                    Generated::read(name, &text).is_ok_and(|old| old.is_stale(progress, stage))
+                }
                 Ok(None) => {
                     stage == self.stage
                         && progress.stage(stage).is_some_and(|record| !record.foreign)
@@ -102,7 +104,8 @@ impl Documents<'_> {
         // Later stages add requirements too.
         let is_due = order.stage == self.stage
             || order.stage >= Stage::Requirements
-            || old.basis().is_none() || old.is_stale(progress, order.stage);
+            || old.basis().is_none()
+            || old.is_stale(progress, order.stage);
         if !is_due
             || !progress
                 .stage(order.stage)

@@ -266,7 +266,11 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn write_documents(&mut self, progress: &mut Progress, changed: &[String]) -> Result<Vec<Note>> {
+    fn write_documents(
+        &mut self,
+        progress: &mut Progress,
+        changed: &[String],
+    ) -> Result<Vec<Note>> {
         let spec = self.file.spec.clone();
         let documents = self.documents(&spec, changed);
         let mut drafts = self.look_at(progress, |canvas| documents.draft(canvas))??;

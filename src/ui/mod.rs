@@ -11,6 +11,7 @@ pub mod json;
 pub mod list;
 mod manual;
 mod page;
+mod resolve;
 mod specs;
 pub mod verify;
 pub mod why;

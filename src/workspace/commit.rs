@@ -80,7 +80,10 @@ impl SpecFile {
             let phase = match record.marker.ended() {
                 ended if ended > old.and_then(|old| old.marker.ended()) => ended,
                 _ if record.is_confirmed()
-                    && record.revision() != old.map_or(0, StageRecord::revision) => None,
+                    && record.revision() != old.map_or(0, StageRecord::revision) =>
+                {
+                    None
+                }
                 _ => return None,
             };
             Some(Owed {

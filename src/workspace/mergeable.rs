@@ -35,7 +35,8 @@ impl Project {
         let Some(repo) = repo.filter(|_| !drafts.is_empty()) else {
             return;
         };
-        let Some(carrier) = earlier(repo, &file.spec.file).find_map(|it| progress.changed_since(&it))
+        let Some(carrier) =
+            earlier(repo, &file.spec.file).find_map(|it| progress.changed_since(&it))
         else {
             return;
         };
@@ -47,7 +48,9 @@ impl Project {
             let old = old.unwrap_or_default();
             let kept = Generated::read(name, &old).ok();
             let kept = kept.as_ref().and_then(Generated::basis);
-            let draft = drafts.get(&path).map(|(text, _)| Generated::read(name, text));
+            let draft = drafts
+                .get(&path)
+                .map(|(text, _)| Generated::read(name, text));
             match (kept, draft) {
                 (Some(kept), Some(Ok(mut draft))) if progress.shift_to(stage, kept, carrier) => {
                     draft.mark_decided(progress);

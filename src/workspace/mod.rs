@@ -3,8 +3,8 @@
 mod commit;
 pub mod home;
 mod lock;
-mod message;
 mod mergeable;
+mod message;
 pub mod parallel;
 mod project;
 mod spec_file;

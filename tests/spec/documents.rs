@@ -124,6 +124,8 @@ fn edits_and_ticks_survive_without_history_and_under_a_new_template() {
         .says("**FR-1** When an audit entry is 90 days old");
     assert!(read(&sandbox, "requirements.md").contains("a year old, the system shall archive it"));
     let tasks = read(&sandbox, "tasks.md");
+    let lines = tasks.split_inclusive('\n');
+    let tasks: String = lines.filter(|it| !it.starts_with("<!--")).collect();
     assert!(
         tasks.contains(
             "- [x] 1.2 Delete entries after a year.\n- [ ] 1.5 Delete entries after 90 days."

@@ -21,6 +21,7 @@ mod init;
 mod interview;
 mod manual;
 mod mcp;
+mod merging;
 mod model;
 mod packaging;
 mod paths;

@@ -86,7 +86,8 @@ impl Ledger {
         // A merge can leave two notes for one key. The one whose item is there is right.
         entries.sort_by_key(|entry| self.is_present(entry));
         for entry in entries {
-            *self.entry(&entry.key.clone()) = entry;
+            let key = entry.key.clone();
+            *self.entry(&key) = entry;
         }
         self
     }
@@ -196,11 +197,6 @@ impl Ledger {
         self.kept.extend(self.has(name).then(|| Self::key(name)));
     }
 
-    fn sum_of(&self, key: &str) -> Option<&str> {
-        let entry = self.entries.iter().find(|entry| entry.key == key)?;
-        entry.sum.as_deref()
-    }
-
     /// The sum of the item with this key, if that is kept.
     pub(super) fn kept(&self, key: &str) -> Option<&str> {
         self.kept.iter().find(|kept| *kept == key)?;
@@ -269,7 +265,10 @@ impl Ledger {
     }
 
     /// Forgets the words of the items that are no longer wanted. Gives each one's key, sum and id.
-    pub(super) fn retire(&mut self, gone: impl Fn(&str) -> bool) -> Vec<(String, String, Option<String>)> {
+    pub(super) fn retire(
+        &mut self,
+        gone: impl Fn(&str) -> bool,
+    ) -> Vec<(String, String, Option<String>)> {
         let entries = self.entries.iter_mut();
         entries
             .filter(|entry| gone(&entry.key) && !self.kept.contains(&entry.key))

@@ -65,6 +65,10 @@ pub(super) fn remove(lead: &mut String, key: &str, gap: &str) -> bool {
     lines.retain(|line| Note::parse(line).is_none_or(|note| note.key != key));
     lines.dedup_by(|line, last| line.trim().is_empty() && last.trim().is_empty());
     let rest = lines.concat();
-    *lead = if rest.trim().is_empty() { gap.to_owned() } else { rest };
+    *lead = if rest.trim().is_empty() {
+        gap.to_owned()
+    } else {
+        rest
+    };
     true
 }

@@ -211,7 +211,8 @@ impl Pieces {
                 was = Some(place);
             }
         }
-        if let Some(note) = note {
+        if let Some(mut note) = note {
+            note.is_decided |= note.is_written() && old.iter().any(|old| old.is_decided);
             let last = self.comment_at(Ledger::is_ledger);
             let at = at.or(was).or(last).unwrap_or(self.row.len());
             let line = format!("{note}{}", self.line_end);

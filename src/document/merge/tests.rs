@@ -91,10 +91,7 @@ fn a_section_goes_with_its_last_item_unless_a_person_wrote_in_it() {
     assert_eq!(body(&emptied), body(&write("", &[]).0));
     assert_eq!(body(&write(&emptied, &BOTH).0), body(&text));
     let noted = text.replace("## End", "A note.\n\n## End");
-    assert!(
-        body(&write(&noted, &[]).0)
-            .contains("## Work\n\nA note.\n\n## End")
-    );
+    assert!(body(&write(&noted, &[]).0).contains("## Work\n\nA note.\n\n## End"));
 }
 
 #[test]

@@ -218,7 +218,8 @@ pub fn currency(spec: &Spec, notes: &mut Notes) {
     }
     for document in spec.sound() {
         if let (Some(stage), Some((_, line))) = (stage_of(document), document.basis())
-            && crate::document::Generated::read("", &document.source).is_ok_and(|ours| ours.is_stale(progress, stage))
+            && crate::document::Generated::read("", &document.source)
+                .is_ok_and(|ours| ours.is_stale(progress, stage))
         {
             let message = "the decisions have changed since this document was written";
             let hint = format!(
