@@ -31,9 +31,8 @@ fn decision_item(id: String, decision: &Decision) -> Item {
         .remarks()
         .filter(|it| it.label != Approach::NOT_CHOSEN);
     // An option's requirement only says its label again, but a draft for typed words is news.
-    let draft = decision
-        .requirement()
-        .filter(|_| decision.origin == Origin::Typed);
+    let has_words = decision.origin == Origin::Typed || decision.remarks().next().is_some();
+    let draft = decision.requirement().filter(|_| has_words);
     let below = (remarks.map(|detail| format!("\n{detail}")))
         .chain(draft.map(|text| format!("\nRequirement: {text}")))
         .chain(decision.acceptance().map(|text| format!("\nCheck: {text}")));
@@ -92,9 +91,19 @@ impl Dialogue<'_> {
 
     pub(super) fn recap(&self) -> Prompt {
         let items = self.recap_items().into_iter();
-        let (keys, lines) = items.map(|item| (item.key, item.line)).unzip();
-        let mut prompt = Prompt::new(Purpose::Recap(keys), "recap", "Recap", "Is this right?")
-            .because("Give a number or a topic to change that item.")
+        let (keys, lines): (_, Vec<_>) = items.map(|item| (item.key, item.line)).unzip();
+        let (text, reason) = match (lines.is_empty(), self.cx.stage.document()) {
+            (true, Some(document)) => (
+                format!("Write {document} from what is decided so far?"),
+                "Or add a line as \"Topic: answer\".",
+            ),
+            _ => (
+                "Is this right?".to_owned(),
+                "Give a number or a topic to change that item.",
+            ),
+        };
+        let mut prompt = Prompt::new(Purpose::Recap(keys), "recap", "Recap", text)
+            .because(reason)
             .offering([Choice::new("yes", "Yes, confirm")], true);
         prompt.lines = lines;
         prompt

@@ -6,7 +6,7 @@ use super::planner::Planner;
 use super::waiting::Waiting;
 use super::{Key, Note, Prompt, Purpose, ReadAs, Reply, Setting, Tally};
 use crate::codebase::looks_secret;
-use crate::document::Progress;
+use crate::document::{Marker, Progress};
 use crate::plan::Plan;
 use crate::sources::{Canvas, Context, Line, Need};
 use crate::text::Brief;
@@ -348,11 +348,17 @@ impl<'a> Dialogue<'a> {
             .clone()
             .map(|prompt| Waiting { prompt, memory }.to_comment());
         let canvas = self.canvas()?;
-        let (tallies, suggestions) = (self.planner(&canvas).tallies(), canvas.suggestions());
+        let tallies = self.planner(&canvas).tallies();
+        let is_asking = self.log.marker() == Marker::Understand;
+        let suggestions = if is_asking {
+            canvas.suggestions()
+        } else {
+            Vec::new()
+        };
         Ok(Turn {
             changed: self.memory.dealt_with().cloned().collect(),
             confirmed: prompt.is_none(),
-            suggestions: prompt.as_ref().map(|_| suggestions).unwrap_or_default(),
+            suggestions,
             prompt: prompt.filter(|_| self.read_as != Some(ReadAs::Abort)),
             progress: self.log.into_progress(),
             notes: self.notes,

@@ -51,21 +51,14 @@ impl Dialogue<'_> {
         let question = territory
             .and_then(|pack| Some(canvas.text(pack, pack.proposal.as_ref()?)))
             .unwrap_or_else(|| "Which approach?".to_owned());
-        let reason = match proposals.first()?.gain.as_str() {
-            "" => "The first is recommended.".to_owned(),
-            gain => format!("The first is recommended: {gain}."),
-        };
+        proposals.first()?;
         let prompt = Prompt::new(
             Purpose::Approach,
             &approach_id(stage),
             Approach::TOPIC,
             question,
         );
-        Some(
-            prompt
-                .because(reason)
-                .offering(proposals.iter().map(Choice::from), true),
-        )
+        Some(prompt.offering(proposals.iter().map(Choice::from), true))
     }
 
     pub(super) fn on_approach(&mut self, prompt: Prompt, reply: Reply) -> Step {

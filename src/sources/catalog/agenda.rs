@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Canvas;
 use super::canvas::Standing;
-use crate::catalog::{Pack, Topic};
+use crate::catalog::{Pack, Shape, Topic};
 use crate::document::Stage;
 use crate::language::{Intent, capitalised};
 
@@ -49,10 +49,16 @@ impl<'a> Canvas<'a> {
     pub fn suggestions(&self) -> Vec<Line> {
         let mut lines = self.explanation();
         lines.retain(|line| line.listed);
-        // Until a shape is chosen, the likeliest one's topics are the best advice there is.
+        // Until a shape is chosen, one that the goal points to is the best advice there is.
         let is_open = self.cx.stage == Stage::Goal && self.shapes.is_empty() && !self.is_led();
+        let goal = &self.scope().goal;
+        let is_hinted = |shape: &Shape| {
+            shape.intent == goal.intent
+                && (goal.intent != Intent::Feature || goal.words.has_any(&shape.cues))
+        };
         let likeliest = is_open.then(|| self.kinds()).into_iter().flatten().take(1);
         let shapes = likeliest.filter_map(|kind| self.catalog().owner(&kind.id));
+        let shapes = shapes.filter(|pack| pack.shape.as_ref().is_some_and(is_hinted));
         let topics = shapes.flat_map(|shape| self.catalog().topics_of(shape));
         let topics = topics.filter(|(pack, it)| !self.is_closed(it) && self.applies(pack, it));
         let guessed = topics.map(|(pack, it)| self.line(pack, it, true, self.why_listed(pack)));
