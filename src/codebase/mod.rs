@@ -36,7 +36,9 @@ use crate::error::Result;
 use crate::git::{PastCommit, Repo};
 use crate::templates::{Source, Templates};
 use exact::Exact;
-pub use example::{Candidate, Example, ExampleKind, Like, Named, Part, Role, Spot};
+#[cfg(test)]
+pub use example::Part;
+pub use example::{Candidate, Example, ExampleKind, Like, Named, Role, Spot};
 use facts::Probes;
 pub use facts::{dependencies, takes_any_value, topic_id, topic_label};
 use layout::Layout;

@@ -316,7 +316,8 @@ impl Dialogue<'_> {
     /// lines fit any change, and would bury those.
     fn leave_agenda_open(&mut self, prompt: &Prompt) -> Step {
         let canvas = self.canvas()?;
-        for item in prompt.items.iter().filter(|_| self.cx.stage == Stage::Goal) {
+        let is_first = self.cx.stage == Stage::Goal;
+        for item in prompt.items.iter().filter(|_| is_first) {
             if let Some(question) = self.planner(&canvas).question(&item.id) {
                 self.log.forget_entries(&item.id);
                 self.add_open(&question, &[]);

@@ -293,6 +293,10 @@ impl Backend for Server {
     }
 }
 
+#[expect(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but the other provider is much of a cold build"
+)]
 fn agent(proxy: Option<ureq::Proxy>) -> ureq::Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
