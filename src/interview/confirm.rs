@@ -148,11 +148,11 @@ impl Dialogue<'_> {
             Some(_) => (Listed::Guard.label(), typed),
             None => (label, words),
         };
-        match words
-            .is_empty()
-            .then_some(Ok(None))
-            .unwrap_or_else(|| self.add_listed(label, words))?
-        {
+        let added = match words {
+            "" => None,
+            words => self.add_listed(label, words)?,
+        };
+        match added {
             Some(Added::Refused(reason)) => return self.again(prompt, reason),
             Some(_) => return Ok(Next::Advance),
             None => {}

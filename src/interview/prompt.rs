@@ -151,7 +151,11 @@ impl Prompt {
     /// `in_full` shows each option's trade-off at once, and not only on request.
     pub(super) fn asking(question: &Question, in_full: bool) -> Self {
         let choices = question.options.iter().map(|offer| Choice {
-            tradeoff: in_full.then(|| offer.tradeoff.clone()).unwrap_or_default(),
+            tradeoff: if in_full {
+                offer.tradeoff.clone()
+            } else {
+                String::new()
+            },
             ..Choice::new(&offer.id, &offer.label)
         });
         let cited: Vec<_> = question

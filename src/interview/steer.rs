@@ -71,17 +71,15 @@ impl Dialogue<'_> {
                 return Ok(Some(prompt));
             }
         }
-        let lines = course
-            .agenda
-            .is_none()
-            .then(|| canvas.agenda())
-            .unwrap_or_default();
+        if course.agenda.is_some() {
+            return Ok(None);
+        }
         let item = |line: crate::sources::Line| Item {
             id: line.id,
             label: line.line,
             ..Item::default()
         };
-        let items: Vec<_> = lines.into_iter().map(item).collect();
+        let items: Vec<_> = canvas.agenda().into_iter().map(item).collect();
         Ok((!items.is_empty()).then(|| {
             list_prompt(
                 Purpose::Agenda,

@@ -104,6 +104,10 @@ fn read_messages(
 
 type Fault = (ErrorData, Envelope);
 
+#[expect(
+    clippy::result_large_err,
+    reason = "a message is larger than its fault"
+)]
 fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, Fault> {
     serde_json::from_slice(line).map_err(|cause| {
         let error = match cause.is_data() {

@@ -89,7 +89,8 @@ fn origins(base: &[Node], side: &[Node]) -> Vec<Option<usize>> {
     let same_label = |old: &Node, new: &Node| {
         may_be(old, new) && !old.label.is_empty() && old.label == new.label
     };
-    let tests: [&dyn Fn(&Node, &Node) -> bool; 3] = [&same_words, &same_name, &same_label];
+    type Likeness<'a> = &'a dyn Fn(&Node, &Node) -> bool;
+    let tests: [Likeness; 3] = [&same_words, &same_name, &same_label];
     for test in tests {
         for (origin, node) in origins.iter_mut().zip(side).filter(|(it, _)| it.is_none()) {
             let found = free.iter().position(|&old| test(&base[old], node));

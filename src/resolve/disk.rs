@@ -76,7 +76,7 @@ impl<'a> Merge<'a> {
     pub fn specs(&self) -> Vec<Spec> {
         let mut specs = self.project.specs();
         for folder in self.conflicts.keys().map(|path| folder_of(path)) {
-            let mut parents = self.project.config.specs_dirs.all().into_iter();
+            let mut parents = self.project.config.specs_dirs.all().iter();
             if parents.any(|it| *it == *folder_of(folder))
                 && specs.iter().all(|it| it.folder != folder)
             {

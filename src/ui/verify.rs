@@ -112,7 +112,7 @@ fn remarks(report: &Report) -> Vec<String> {
         let shown = all[..all.len().min(MAX_LISTED)].join(", ");
         match all.len() {
             0 => None,
-            ..=MAX_LISTED => Some(format!("{label}: {shown}.")),
+            1..=MAX_LISTED => Some(format!("{label}: {shown}.")),
             count => Some(format!("{label}: {shown} and {} more.", count - MAX_LISTED)),
         }
     };
