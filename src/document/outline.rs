@@ -57,72 +57,52 @@ pub(super) type Mend = fn(&str) -> Option<String>;
 
 /// Like [`parse`], with each line read as `mend` gives it. Spans are still those of `source`.
 pub(super) fn parse_mended(name: &str, source: &str, mend: Mend) -> Result<Vec<Block>> {
-    build(name, &Body::of(source, mend), Builder::default())
+    let [blocks] = build(name, &Body::of(source, mend), [Builder::default()])?;
+    Ok(blocks)
+}
+
+/// What [`parse_mended`] and [`parse_in_full`] give, from one pass over the Markdown.
+pub(super) fn parse_both(name: &str, source: &str, mend: Mend) -> Result<[Vec<Block>; 2]> {
+    build(
+        name,
+        &Body::of(source, mend),
+        [Builder::default(), Builder::full()],
+    )
 }
 
 /// Like [`parse`], with nothing left out that says something: line ends, links' targets and
 /// `~~` stay in the text, and tables and an item's code become blocks of their own.
 pub fn parse_in_full(name: &str, source: &str) -> Result<Vec<Block>> {
-    let full = Builder {
-        full: true,
-        ..Builder::default()
-    };
-    build(name, &Body::of(source, |_| None), full)
+    let [blocks] = build(name, &Body::of(source, |_| None), [Builder::full()])?;
+    Ok(blocks)
 }
 
-fn build(name: &str, body: &Body, mut builder: Builder) -> Result<Vec<Block>> {
+fn build<const N: usize>(
+    name: &str,
+    body: &Body,
+    mut builders: [Builder; N],
+) -> Result<[Vec<Block>; N]> {
     let options =
         Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
-    // For each open tag, whether it opened a block of ours.
-    let mut tags: Vec<bool> = Vec::new();
     for (event, range) in Parser::new_ext(&body.text, options).into_offset_iter() {
-        match event {
-            Event::Start(tag) => {
-                if tags.len() >= MAX_DEPTH {
-                    let line = body.locate(range).1;
-                    return Err(Error::at(
-                        name,
-                        line,
-                        format_args!("nested deeper than the limit of {MAX_DEPTH} levels"),
-                    )
+        for builder in &mut builders {
+            if matches!(event, Event::Start(_)) && builder.tags.len() >= MAX_DEPTH {
+                let fault = format!("nested deeper than the limit of {MAX_DEPTH} levels");
+                return Err(Error::at(name, body.locate(range).1, fault)
                     .hint("Flatten the lists or quotes there."));
-                }
-                let kind = builder.kind_of(&tag, tags.is_empty());
-                tags.push(kind.is_some());
-                builder.start_markup(tag);
-                if let Some(kind) = kind {
-                    builder.open(kind, body.locate(range));
-                }
             }
-            Event::End(tag) => {
-                builder.end_markup(tag);
-                if matches!(
-                    tag,
-                    TagEnd::Paragraph | TagEnd::TableCell | TagEnd::Heading(_)
-                ) {
-                    builder.space();
-                }
-                if tag == TagEnd::HtmlBlock {
-                    builder.end_html();
-                }
-                if tags.pop() == Some(true) {
-                    builder.close();
-                }
-            }
-            Event::Rule if tags.is_empty() => {
-                builder.open(Kind::Other, body.locate(range));
-                builder.close();
-            }
-            other => builder.inline(other),
+            builder.take(&event, || body.locate(range.clone()));
         }
     }
-    Ok(builder.blocks)
+    Ok(builders.map(|builder| builder.blocks))
 }
 
 #[derive(Default)]
 struct Builder {
     blocks: Vec<Block>,
     open: Vec<Block>,
+    /// For each open tag, whether it opened a block of ours.
+    tags: Vec<bool>,
     /// An HTML block arrives a line at a time.
     html: String,
     full: bool,
@@ -133,6 +113,46 @@ struct Builder {
 }
 
 impl Builder {
+    fn full() -> Self {
+        Self {
+            full: true,
+            ..Self::default()
+        }
+    }
+
+    fn take(&mut self, event: &Event, locate: impl Fn() -> (Range<usize>, usize)) {
+        match event {
+            Event::Start(tag) => {
+                let kind = self.kind_of(tag, self.tags.is_empty());
+                self.tags.push(kind.is_some());
+                self.start_markup(tag);
+                if let Some(kind) = kind {
+                    self.open(kind, locate());
+                }
+            }
+            &Event::End(tag) => {
+                self.end_markup(tag);
+                if matches!(
+                    tag,
+                    TagEnd::Paragraph | TagEnd::TableCell | TagEnd::Heading(_)
+                ) {
+                    self.space();
+                }
+                if tag == TagEnd::HtmlBlock {
+                    self.end_html();
+                }
+                if self.tags.pop() == Some(true) {
+                    self.close();
+                }
+            }
+            Event::Rule if self.tags.is_empty() => {
+                self.open(Kind::Other, locate());
+                self.close();
+            }
+            other => self.inline(other),
+        }
+    }
+
     fn kind_of(&self, tag: &Tag, top_level: bool) -> Option<Kind> {
         match tag {
             Tag::Table(_) if self.full => return Some(Kind::Table),
@@ -177,7 +197,7 @@ impl Builder {
             .push(block);
     }
 
-    fn start_markup(&mut self, tag: Tag) {
+    fn start_markup(&mut self, tag: &Tag) {
         match tag {
             Tag::Link {
                 dest_url,
@@ -234,16 +254,16 @@ impl Builder {
         }
     }
 
-    fn inline(&mut self, event: Event) {
+    fn inline(&mut self, event: &Event) {
         let Some(block) = self.open.last_mut() else {
             return;
         };
         match event {
-            Event::Text(text) => block.text.push_str(&text),
-            Event::Code(code) => block.text.extend(["`", &code, "`"]),
-            Event::Html(html) => self.html.push_str(&html),
-            Event::InlineHtml(html) => add_html(block, &html),
-            Event::TaskListMarker(checked) => block.checked = Some(checked),
+            Event::Text(text) => block.text.push_str(text),
+            Event::Code(code) => block.text.extend(["`", code, "`"]),
+            Event::Html(html) => self.html.push_str(html),
+            Event::InlineHtml(html) => add_html(block, html),
+            Event::TaskListMarker(checked) => block.checked = Some(*checked),
             Event::SoftBreak | Event::HardBreak if self.full => block.text.push('\n'),
             _ => self.space(),
         }

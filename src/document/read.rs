@@ -17,6 +17,14 @@ impl Progress {
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         Ok(read(name, text)?.0)
     }
+
+    /// Also gives the file's blocks as [`outline::parse_in_full`] does, for a reader that must see
+    /// what is no part of the record.
+    pub fn parse_with_blocks(name: &str, text: &str) -> Result<(Self, Vec<Block>)> {
+        refuse_conflicts(name, text)?;
+        let [plain, full] = outline::parse_both(name, text, as_meant)?;
+        Ok((read_blocks(name, text, plain)?.0, full))
+    }
 }
 
 /// The lines on which a merge left a conflict open. A marker with no partner counts too, but not
@@ -39,13 +47,22 @@ pub fn conflict_markers(text: &str) -> Vec<usize> {
     lines
 }
 
-pub(super) fn read(name: &str, text: &str) -> Result<(Progress, Layout)> {
+fn refuse_conflicts(name: &str, text: &str) -> Result<()> {
     if let Some(&line) = conflict_markers(text).first() {
         return Err(Error::at(name, line, "a merge left conflict markers here")
             .hint("Keep the lines you want, delete the markers, and run the command again."));
     }
+    Ok(())
+}
+
+pub(super) fn read(name: &str, text: &str) -> Result<(Progress, Layout)> {
+    refuse_conflicts(name, text)?;
+    read_blocks(name, text, outline::parse_mended(name, text, as_meant)?)
+}
+
+fn read_blocks(name: &str, text: &str, blocks: Vec<Block>) -> Result<(Progress, Layout)> {
     let mut reader = Reader::default();
-    for block in outline::parse_mended(name, text, as_meant)? {
+    for block in blocks {
         check_comments(name, &block)?;
         if block.kind == Kind::List && reader.layout.bullet.is_none() {
             reader.layout.bullet = text[block.span.clone()]

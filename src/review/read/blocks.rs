@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use crate::document::Comment;
 use crate::document::outline::{self, Kind};
-use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -86,7 +85,11 @@ pub fn mark_asides(blocks: &mut [Block], is_aside: impl Fn(&str) -> bool) {
 /// Markdown joins the two. It then becomes a paragraph of its own.
 type StandsAlone<'a> = &'a dyn Fn(&str, &str) -> bool;
 
-pub fn blocks(name: &str, source: &str, stands_alone: StandsAlone) -> Result<Vec<Block>> {
+pub fn flatten(
+    source: &str,
+    outline: Vec<outline::Block>,
+    stands_alone: StandsAlone,
+) -> Vec<Block> {
     let mut flat = Flattener {
         source,
         stands_alone,
@@ -103,10 +106,10 @@ pub fn blocks(name: &str, source: &str, stands_alone: StandsAlone) -> Result<Vec
         line: 1,
         ..Default::default()
     };
-    for block in std::iter::once(front_matter).chain(outline::parse_in_full(name, source)?) {
+    for block in std::iter::once(front_matter).chain(outline) {
         flat.add(block, None, None);
     }
-    Ok(flat.blocks)
+    flat.blocks
 }
 
 struct Flattener<'a> {

@@ -53,18 +53,19 @@ impl Document {
             format: home.format,
             role,
         };
-        let mut blocks = blocks::blocks(path, &source, &|above, line| {
-            grammar.stands_alone(above, line)
-        })?;
         let mut conflicts = document::conflict_markers(&source);
-        let progress = match role {
-            Role::Progress if conflicts.is_empty() => Some(Progress::parse(path, &source)?),
-            Role::Progress => None,
-            _ => {
-                drop_examples(&mut conflicts, &blocks);
-                None
-            }
+        let (progress, outline) = if role == Role::Progress && conflicts.is_empty() {
+            let (progress, outline) = Progress::parse_with_blocks(path, &source)?;
+            (Some(progress), outline)
+        } else {
+            (None, document::outline::parse_in_full(path, &source)?)
         };
+        let mut blocks = blocks::flatten(&source, outline, &|above, line| {
+            grammar.stands_alone(above, line)
+        });
+        if role != Role::Progress {
+            drop_examples(&mut conflicts, &blocks);
+        }
         if matches!(role, Role::Requirements | Role::Tasks) {
             // `Story 2: Take notes` is no section of notes.
             blocks::mark_asides(&mut blocks, |heading| {
