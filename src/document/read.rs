@@ -225,6 +225,8 @@ impl Reader {
                 Spot::Goal(level)
             }
             _ if name == "request" => Spot::Request,
+            // Where early smart-ralph kept the goal interview.
+            _ if name == "goal context" => Spot::Responses,
             (_, Spot::Goal(own)) if level > own && own > 1 => {
                 self.goal(block);
                 Spot::Goal(own)

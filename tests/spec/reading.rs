@@ -326,3 +326,13 @@ fn a_delta_that_does_not_fit_is_reported_unless_another_change_makes_it_fit() {
     sandbox.write(&DELTA.replace("longer", "holds"), holds("ADDED"));
     assert_eq!(sandbox.findings(&[]), NONE);
 }
+
+#[test]
+fn answers_under_goal_context_are_decisions() {
+    let text = "## Original Goal\n\nRenew a loan\n\n## Goal Context\n\nAnswers:\n- Constraints: No new tables\n";
+    let sandbox = with(&[("specs/a/.progress.md", text)]);
+    sandbox
+        .spec(&["show", "a"])
+        .expect(0)
+        .says("Constraints: No new tables");
+}
