@@ -67,13 +67,22 @@ pub fn specs(project: &Project, with_archived: bool) -> Result<Specs> {
 /// The spec of this name. With none, the current folder's, else the branch's, else the only one.
 pub fn spec(project: &Project, name: Option<&str>) -> Result<SpecFile> {
     if let Some(name) = name {
-        return project.load(&project.existing_spec(name)?);
+        return project.load(&project.any_spec(name)?);
     }
     let branch = project.repo().and_then(|repo| repo.branch());
     if let Some(spec) = project.current_spec(branch.as_deref()) {
         return project.load(&spec);
     }
-    match project.specs().as_slice() {
+    let mut specs = project.specs();
+    if specs.is_empty() {
+        specs.extend(
+            Version::on_disk(project)
+                .homes()?
+                .iter()
+                .map(|home| home.spec(project)),
+        );
+    }
+    match specs.as_slice() {
         [only] => project.load(only),
         [] => Err(Error::new("there are no specs here").hint("Start one with `spec interview`.")),
         _ => {

@@ -1,7 +1,8 @@
 use super::{Context, Exit};
 use crate::compose::page::{self, Setting};
 use crate::config::CommitPolicy;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::review;
 use crate::runner::{Books, Session, Settings};
 use crate::{query, ui};
 
@@ -35,8 +36,26 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
     let project = context.project()?;
     let repo = project.repo();
     let file = query::spec(&project, args.name.as_deref())?.masked()?;
+    let documents = review::contents::of(&project, &file)?;
     if args.json || args.format == Format::Json {
-        context.ui.json(&ui::json::show(&file))?;
+        let mut shown = ui::json::show(&file);
+        if !documents.is_empty() {
+            shown["documents"] = serde_json::json!(documents);
+        }
+        context.ui.json(&shown)?;
+        return Ok(Exit::Done);
+    }
+    if !documents.is_empty() {
+        if args.format == Format::Markdown {
+            let (name, folder) = (&file.spec.name, &file.spec.folder);
+            return Err(Error::new(format!("`{name}` has no interview to make a page from"))
+                .hint(format!("Its documents are in {folder}/. Without --format, `spec show` lists their items.")));
+        }
+        context.ui.print(ui::list::contents(
+            &mut context.ui.page(),
+            &file,
+            &documents,
+        ))?;
         return Ok(Exit::Done);
     }
     if args.format == Format::Markdown {

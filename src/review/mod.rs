@@ -4,6 +4,7 @@
 
 pub mod built;
 pub mod check;
+pub mod contents;
 mod delta;
 pub mod diff;
 mod glob;

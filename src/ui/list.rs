@@ -1,7 +1,8 @@
-//! Lists the specs that have no interview: other tools' specs, and archived ones.
+//! Lists and shows the specs that have no interview: other tools' specs, and archived ones.
 
 use super::{Page, Tone};
 use crate::document::Status;
+use crate::review::contents::Listed;
 use crate::workspace::SpecFile;
 use crate::workspace::home::{Format, Home};
 
@@ -17,6 +18,35 @@ pub fn others<'p>(page: &'p mut Page, specs: &[(Home, SpecFile)]) -> &'p Page {
         page.put(Tone::Strong, home.name())
             .put(Tone::Faint, format!("{gap}  {state:states$}  "))
             .line(format!("{}/", home.folder));
+    }
+    page
+}
+
+pub fn contents<'p>(page: &'p mut Page, file: &SpecFile, documents: &[Listed]) -> &'p Page {
+    let state = match file.progress.status {
+        Status::Active => "no interview".to_owned(),
+        closed => closed.to_string(),
+    };
+    page.put(Tone::Strong, &file.spec.name)
+        .put(Tone::Faint, format!(" · {state} · {}/", file.spec.folder))
+        .end();
+    for document in documents {
+        page.end().put(Tone::Accent, &document.path).end();
+        if let Some(fault) = &document.fault {
+            page.put(Tone::Warning, format!("  Not read: {fault}"))
+                .end();
+        }
+        for item in &document.items {
+            let gap = if item.id.is_empty() || item.text.is_empty() {
+                ""
+            } else {
+                " "
+            };
+            page.put(Tone::Plain, if item.is_nested { "    " } else { "  " })
+                .hang()
+                .put(Tone::Strong, &item.id)
+                .line(format!("{gap}{}", item.text));
+        }
     }
     page
 }

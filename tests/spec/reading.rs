@@ -336,3 +336,12 @@ fn answers_under_goal_context_are_decisions() {
         .expect(0)
         .says("Constraints: No new tables");
 }
+
+#[test]
+fn another_tools_spec_is_shown_by_its_items() {
+    let sandbox = with(&[("specs/desk/001-loans/spec.md", "- **FR-1**: Lend books\n")]);
+    let shown = sandbox.spec(&["show", "001-loans"]).expect(0);
+    shown.says("specs/desk/001-loans/spec.md\n  FR-1 Lend books");
+    let shown = sandbox.spec(&["show", "--json"]).expect(0).json();
+    assert_eq!(shown["documents"][0]["items"][0]["id"], "FR-1");
+}
