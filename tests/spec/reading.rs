@@ -345,3 +345,16 @@ fn another_tools_spec_is_shown_by_its_items() {
     let shown = sandbox.spec(&["show", "--json"]).expect(0).json();
     assert_eq!(shown["documents"][0]["items"][0]["id"], "FR-1");
 }
+
+#[test]
+fn a_nested_spec_binds_the_branch_that_is_named_after_it() {
+    let guard = progress("**Guards:**\n\n- Leave alone: `src/**`");
+    let sandbox = with(&[("specs/desk/loans/.progress.md", &guard)]);
+    sandbox.commit_all("Specify");
+    sandbox.git(&["checkout", "-qb", "feature/loans"]);
+    sandbox.write("src/loans.py", "pass\n");
+    sandbox.git(&["add", "-A"]);
+    for change in [&["--staged"][..], &["--base", "main"]] {
+        assert_eq!(sandbox.findings(change), ["guard-broken src/loans.py:1"]);
+    }
+}

@@ -65,6 +65,17 @@ pub fn rests_on(spec: &Spec, work: &Work, words: &Words) -> bool {
         })
 }
 
+/// The progress files of the specs that stand in sub-folders, which a name alone does not lead to.
+pub fn nested(context: &Context, work: &Work) -> Result<Vec<String>> {
+    let index = Index::Facts.load(context, work)?;
+    let is_nested = |file: &&str| {
+        let mut inside = Home::roots(context.project).filter_map(|(root, _)| below(root, file));
+        inside.any(|rest| rest.matches('/').count() > 1)
+    };
+    let files = index.lines().filter_map(|line| line.split('\t').next());
+    Ok(files.filter(is_nested).map(str::to_owned).collect())
+}
+
 impl Index {
     fn load(self, context: &Context, work: &Work) -> Result<String> {
         match (&work.to, &work.now.from) {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use super::Context;
 use super::work::{Branch, Work};
+use super::{Context, evidence};
 use crate::error::Result;
 use crate::git::{ChangeKind, Snapshot};
 use crate::review::home::{Format, Home, Role};
@@ -25,12 +25,12 @@ pub fn implemented(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
     let Branch::Other { name, forked } = &work.branch else {
         return Ok(BTreeSet::new());
     };
-    let mut homes = BTreeSet::new();
+    let (mut homes, nested) = (BTreeSet::new(), evidence::nested(context, work)?);
     if let Some(name) = name {
-        homes.extend(namesakes(context, work, name));
+        homes.extend(namesakes(context, work, &nested, name));
     }
     if *forked {
-        homes.extend(in_trailers(context, work)?);
+        homes.extend(in_trailers(context, work, &nested)?);
     }
     if *forked && work.may_add_specs(context.project) {
         homes.extend(added(context, work)?);
@@ -147,7 +147,7 @@ fn ticked(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
     Ok(homes)
 }
 
-fn in_trailers(context: &Context, work: &Work) -> Result<Vec<Home>> {
+fn in_trailers(context: &Context, work: &Work, nested: &[String]) -> Result<Vec<Home>> {
     let Snapshot::Commit(start) = work.start() else {
         return Ok(Vec::new());
     };
@@ -157,12 +157,14 @@ fn in_trailers(context: &Context, work: &Work) -> Result<Vec<Home>> {
         .flat_map(|value| value.split([',', ' ']))
         .filter_map(|name| name.trim_end_matches('/').rsplit('/').next())
         .collect();
-    let homes = names.into_iter().map(|name| called(context, work, name));
+    let homes = names
+        .into_iter()
+        .map(|name| called(context, work, nested, name));
     Ok(homes.flatten().collect())
 }
 
 /// The specs whose names stand in the branch's as whole words, else those with its number.
-fn namesakes(context: &Context, work: &Work, branch: &str) -> Vec<Home> {
+fn namesakes(context: &Context, work: &Work, nested: &[String], branch: &str) -> Vec<Home> {
     let mut found: Vec<(Range<usize>, Home)> = Vec::new();
     for run in word_runs(branch) {
         // `login-limit` is not named after `login` too.
@@ -172,9 +174,9 @@ fn namesakes(context: &Context, work: &Work, branch: &str) -> Vec<Home> {
         }
         let written = &branch[run.clone()];
         let usual = written.to_lowercase().replace(['_', '/'], "-");
-        let mut homes = called(context, work, written);
+        let mut homes = called(context, work, nested, written);
         if homes.is_empty() && usual != written {
-            homes = called(context, work, &usual);
+            homes = called(context, work, nested, &usual);
         }
         found.extend(homes.into_iter().map(|home| (run.clone(), home)));
     }
@@ -222,8 +224,8 @@ fn numbered(context: &Context, branch: &str) -> Vec<Home> {
 }
 
 /// The specs of this name, now or where the branch starts. The name is tried as a path, which
-/// spares the hook from listing the specs.
-fn called(context: &Context, work: &Work, name: &str) -> Vec<Home> {
+/// spares the hook from listing the specs. `nested` has the progress files in sub-folders.
+fn called(context: &Context, work: &Work, nested: &[String], name: &str) -> Vec<Home> {
     if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\']) {
         return Vec::new();
     }
@@ -242,7 +244,11 @@ fn called(context: &Context, work: &Work, name: &str) -> Vec<Home> {
         .filter(|folder| exists(folder))
         .map(|folder| format!("{folder}/{PROGRESS_FILE}"));
     let in_root = name == project.root_spec().name && exists(PROGRESS_FILE);
+    let deeper = nested
+        .iter()
+        .filter(|file| file.rsplit('/').nth(1) == Some(name));
     files
+        .chain(deeper.cloned())
         .chain(in_root.then(|| PROGRESS_FILE.to_owned()))
         .filter_map(|file| Home::of(project, &file))
         .collect()
