@@ -3,6 +3,7 @@
 //! Walking the history costs more than all the rest of a check, so its answers for HEAD are kept.
 
 use std::collections::{BTreeSet, HashMap};
+use std::thread;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,9 @@ const MAX_RENAMES: usize = 16;
 
 /// How far back deletions are looked for, so that the cost does not grow with a project's age.
 const MAX_COMMITS: usize = 2000;
+
+/// Fewer commits than this are compared in less time than it takes to start git.
+const MIN_COMMITS_PER_PROCESS: usize = 150;
 
 /// With more paths than this, it is cheaper to have git list every deletion than to match each.
 const MAX_PATHSPECS: usize = 200;
@@ -143,12 +147,38 @@ impl Repo {
 
     /// The latest commit that took each path away. Rename detection would be far slower here.
     fn deletions(&self, paths: &[&str]) -> Result<HashMap<String, String>> {
-        let mut deletions = HashMap::new();
         if paths.is_empty() {
-            return Ok(deletions);
+            return Ok(HashMap::new());
         }
         let newest = format!("--max-count={MAX_COMMITS}");
-        let commits = self.git(["rev-list", &newest, "HEAD", "--"]).bytes()?;
+        let listed = thread::scope(|scope| {
+            // Asked now, so that its answer is there when the commits are.
+            scope.spawn(|| self.is_treeless());
+            self.git(["rev-list", &newest, "HEAD", "--"]).bytes()
+        })?;
+        let commits: Vec<_> = listed.split_inclusive(|byte| *byte == b'\n').collect();
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let share = commits.len().div_ceil(cores).max(MIN_COMMITS_PER_PROCESS);
+        thread::scope(|scope| {
+            let searches: Vec<_> = (commits.chunks(share))
+                .map(|commits| scope.spawn(|| self.deletions_in(commits.concat(), paths)))
+                .collect();
+            let mut deletions = HashMap::new();
+            // The oldest first, so that a later deletion replaces an earlier one.
+            for search in searches.into_iter().rev() {
+                deletions.extend(
+                    search
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
+            }
+            Ok(deletions)
+        })
+    }
+
+    /// The same for some commits, one to a line and the newest first.
+    fn deletions_in(&self, commits: Vec<u8>, paths: &[&str]) -> Result<HashMap<String, String>> {
+        let mut deletions = HashMap::new();
         let names = paths
             .iter()
             .filter(|_| paths.len() <= MAX_PATHSPECS)

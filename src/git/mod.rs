@@ -292,8 +292,11 @@ impl Repo {
     }
 
     fn is_shallow(&self) -> bool {
-        let answer = self.git(["rev-parse", "--is-shallow-repository"]).line();
-        answer.as_deref() == Some("true")
+        self.with_library(|git| Ok(git.is_shallow()))
+            .unwrap_or_else(|| {
+                let answer = self.git(["rev-parse", "--is-shallow-repository"]).line();
+                answer.as_deref() == Some("true")
+            })
     }
 
     /// A project path as git names it: from the top of the work tree. `None` if it leaves that.
