@@ -117,6 +117,16 @@ impl<'t> Written<'t> {
     }
 }
 
+/// Whether two words are one id, however each is written.
+pub fn are_same(one: &str, other: &str) -> bool {
+    let value = |word| {
+        Written::at_start(word)
+            .filter(|it| it.rest.is_empty())
+            .map(|it| it.id())
+    };
+    one == other || value(one).is_some_and(|id| value(other) == Some(id))
+}
+
 /// The plain number with which `text` starts, such as `2`, `2.3` or `2.3a`, and the rest.
 pub fn number(text: &str) -> Option<(&str, &str)> {
     let (mut at, mut found) = (0, None);
@@ -222,6 +232,7 @@ mod tests {
     fn ids_are_compared_by_value() {
         let id = |text| Written::at_start(text).unwrap().id();
         assert_eq!(id("FR-001a"), id("FR1-A"));
+        assert!(are_same("FR-001", "FR-1") && are_same("1.1", "1.1") && !are_same("1.1", "1.2"));
         assert_ne!(id("FR-1a"), id("FR-1b"));
         assert!(id("FR-1").includes(&id("FR-1.2")) && !id("FR-1a").includes(&id("FR-1")));
     }

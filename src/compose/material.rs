@@ -12,6 +12,7 @@ use super::work::{Task, Work};
 use crate::codebase::Role;
 use crate::document::{Entry, Ledger, Origin, Stage, StageRecord, escape};
 use crate::error::Result;
+use crate::id::Written;
 
 #[derive(Serialize)]
 pub(super) struct Material {
@@ -200,9 +201,10 @@ fn facts(records: &[&StageRecord]) -> Vec<Fact> {
 fn written_ids(order: &Order, decisions: &[Decision]) -> Vec<String> {
     let ids = order.requirements.iter().flat_map(|it| it.ids());
     let is_written = |id: &String| {
-        let number = id.trim_start_matches('N').strip_prefix("FR-");
-        number.is_some_and(|number| number.parse::<u32>().is_ok())
-            && decisions.iter().all(|decision| decision.cited != *id)
+        let written = Written::at_start(id).filter(|it| it.rest.is_empty());
+        written.is_some_and(|it| {
+            matches!(it.prefix, "FR-" | "NFR-") && it.number.parse::<u32>().is_ok()
+        }) && decisions.iter().all(|decision| decision.cited != *id)
     };
     let mut ids: Vec<_> = ids.filter(is_written).collect();
     ids.sort_by_key(|id| (id.starts_with('N'), id.len(), id.clone()));

@@ -172,7 +172,7 @@ impl Pieces {
     }
 
     pub fn with_id(&self, wanted: &str) -> Option<usize> {
-        self.unclaimed(|piece| id(&piece.body) == Some(wanted))
+        self.unclaimed(|piece| id(&piece.body).is_some_and(|own| crate::id::are_same(own, wanted)))
     }
 
     /// The piece with these words, or else with this id.
