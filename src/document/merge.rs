@@ -50,6 +50,24 @@ pub fn is_generated(text: &str) -> bool {
     Generated::read("", text).is_ok_and(|document| document.basis().is_some())
 }
 
+/// Whether a document is ours, and all that stands below its headings is as we wrote it.
+pub fn is_as_written(text: &str) -> bool {
+    let Ok(Generated {
+        ledger: Some(ledger),
+        ..
+    }) = Generated::read("", text)
+    else {
+        return false;
+    };
+    let blocks = outline::parse("", text).unwrap_or_default();
+    let mut pieces = blocks.iter().flat_map(|block| match block.kind {
+        outline::Kind::List => &block.items[..],
+        outline::Kind::Heading(_) => &[],
+        _ => std::slice::from_ref(block),
+    });
+    pieces.all(|piece| piece.text.is_empty() || ledger.has_sum(&pieces::sum(piece)))
+}
+
 /// The `Topic: answer` items of a document that are not ours.
 pub fn written_lines(text: &str) -> Vec<Decision> {
     let ledger = Generated::read("", text)

@@ -24,7 +24,9 @@ pub use consequences::{Consequences, Step, Task};
 pub use fact::{Citation, FactLine, FactValue};
 pub use guard::Guard;
 pub use inline::escape;
-pub use merge::{Generated, Ledger, Proposal, adopt, is_generated, item_sum, written_lines};
+pub use merge::{
+    Generated, Ledger, Proposal, adopt, is_as_written, is_generated, item_sum, written_lines,
+};
 pub use place::Place;
 pub use read::conflict_markers;
 pub use record::{

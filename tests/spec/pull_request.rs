@@ -112,3 +112,16 @@ fn what_weakens_the_checks_needs_a_look() {
     sandbox.write(".specrc.toml", "specs_dirs = ['plans']\n");
     looks(&sandbox, "Specs no longer read");
 }
+
+#[test]
+fn the_page_stands_for_a_document_only_until_someone_edits_it() {
+    let sandbox = on_a_branch();
+    let stage = ["interview", "limit", "--stage", "requirements", "--yes"];
+    sandbox.spec(&stage).expect(0);
+    let note = "Written from these decisions: requirements.md";
+    sandbox.spec(&["diff"]).says(note);
+    let path = "specs/limit/requirements.md";
+    sandbox.write(path, sandbox.read(path) + "\nAdmins are exempt.\n");
+    let output = sandbox.spec(&["diff"]).says("Admins are exempt.");
+    assert!(!output.stdout.contains(note), "{output}");
+}

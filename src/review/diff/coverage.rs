@@ -8,7 +8,7 @@ use crate::review::read::Document;
 pub enum Coverage {
     /// The progress file, which the page is made from.
     Progress,
-    /// A document that was written from it, and that nobody has added to.
+    /// A document that was written from it, and that nobody has edited.
     Written,
 }
 
@@ -17,8 +17,7 @@ impl Coverage {
         if document.progress.is_some() {
             return Some(Self::Progress);
         }
-        let is_ours =
-            document.basis().is_some() && document::written_lines(&document.source).is_empty();
+        let is_ours = document.basis().is_some() && document::is_as_written(&document.source);
         is_ours.then_some(Self::Written)
     }
 
