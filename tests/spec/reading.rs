@@ -100,6 +100,10 @@ fn archiving_is_one_move_and_drops_nothing() {
     sandbox.git(&["mv", "specs/001-loans", "specs/archive/"]);
     assert_eq!(sandbox.changes(&[]), ["spec renamed 001-loans"]);
     sandbox
+        .spec(&["check", "001-loans"])
+        .expect(2)
+        .says("is archived");
+    sandbox
         .spec(&["diff"])
         .says("specs/001-loans → specs/archive/001-loans");
 }

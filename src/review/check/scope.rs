@@ -158,6 +158,23 @@ fn by_name(context: &Context, homes: &BTreeSet<Home>, name: &str) -> Result<Home
         }
         _ => {}
     }
+    let path = context
+        .project
+        .relative(Path::new(name))
+        .unwrap_or_default();
+    let is_meant = |home: &&Home| {
+        home.name() == name
+            || home.folder == path
+            || below(&home.folder, &path).is_some()
+            || below(&path, &home.folder).is_some()
+    };
+    let all = context.version.homes_and_archives()?;
+    if let Some(home) = all.iter().filter(|it| it.is_archived()).find(is_meant) {
+        return Err(
+            Error::new(format!("{} is archived, so it is not checked", home.folder))
+                .hint("Move it out of the archive to work on it again."),
+        );
+    }
     // An ignored progress file is on disk alone.
     if let Some(home) = context
         .project
