@@ -15,4 +15,4 @@ mod write;
 pub use commit::Owed;
 pub use project::{Environment, Project};
 pub use spec_file::SpecFile;
-pub use specs::{PROGRESS_FILE, Spec, is_named_after, is_path};
+pub use specs::{PROGRESS_FILE, Spec, is_path};
