@@ -81,7 +81,7 @@ pub fn candidates(context: Context, closest: &Closest, kind: ExampleKind) -> Vec
     }
     scored.sort_by(|a, b| b.score.total_cmp(&a.score));
     scored.truncate(SHORTLIST);
-    add_reach(kind, &sources, &mut scored);
+    add_reach(context, kind, &sources, &mut scored);
     scored.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut offered: Vec<Candidate> = Vec::new();
     for Scored { candidate, .. } in scored {
@@ -104,15 +104,25 @@ fn sources<'a>(context: Context, closest: &Closest<'a>, kind: ExampleKind) -> Ve
     };
     let is_home = |file: &File| match kind {
         ExampleKind::Flag => lists.role(file) == Role::Cli || file.stem().contains("main"),
-        ExampleKind::Setting => [kind, ExampleKind::Field]
-            .iter()
-            .any(|it| lists.is_home(*it, &file.path)),
+        ExampleKind::Setting => {
+            lists.is_home(kind, &file.path) || lists.is_home(ExampleKind::Field, &file.path)
+        }
+        ExampleKind::Member => is_in_named_folder(closest, file),
         _ => lists.is_home(kind, &file.path),
     };
-    let mut ranked = closest.files.iter().filter(|it| is_code(it.0));
+    let mut ranked = closest.files.iter().copied().filter(|it| is_code(it.0));
     let mut files: Vec<_> = ranked.by_ref().take(FILES).collect();
-    files.extend(ranked.filter(|it| is_home(it.0)).take(FILES));
-    let source = |&(file, score): &(&'a File, f64)| Source {
+    files.extend(ranked.clone().filter(|it| is_home(it.0)).take(FILES));
+    if kind == ExampleKind::Field {
+        let forms = ranked.filter(|it| lists.role(it.0) == Role::Form && !is_home(it.0));
+        files.extend(forms.take(FILES / 3));
+        let schemas = closest
+            .all
+            .iter()
+            .filter(|it| lists.schemas.contains(&it.path));
+        files.extend(schemas.map(|it| (*it, top)));
+    }
+    let source = |(file, score): (&'a File, f64)| Source {
         file,
         closeness: score / top,
         outline: context.outline(file),
@@ -120,15 +130,33 @@ fn sources<'a>(context: Context, closest: &Closest<'a>, kind: ExampleKind) -> Ve
     files.into_iter().map(source).collect()
 }
 
+/// Whether its folder or the one above is named by the goal, as `integrations/slack/` is by "Add an
+/// integration".
+fn is_in_named_folder(closest: &Closest, file: &File) -> bool {
+    let mut folders = file.folder().rsplit('/').skip(1).take(2);
+    folders.any(|it| closest.share(it) >= 0.5)
+}
+
 /// A file that is one of several built alike, under the name of its type or else its own.
 fn whole_file(context: Context, closest: &Closest, source: &Source) -> Option<Scored> {
     let file = source.file;
-    let others = closest.files.iter().map(|it| it.0);
-    let size = families::kin(context, file, &source.outline, others);
-    let is_repeated = closest
-        .files
+    let siblings: Vec<_> = closest
+        .all
         .iter()
-        .any(|it| it.0.is_sibling_of(file) && it.0.name() == file.name());
+        .copied()
+        .filter(|it| it.is_sibling_of(file))
+        .collect();
+    let is_repeated = siblings.iter().any(|it| it.name() == file.name());
+    let is_named = closest.share(file.parent().0.rsplit('/').next().unwrap_or_default()) >= 0.5;
+    let counterparts = siblings
+        .iter()
+        .filter(|it| is_named && it.folder() != file.folder())
+        .count();
+    // In the family that the goal means, the other members are about as close to it.
+    let floor = 0.6 * source.closeness * closest.files.first().map_or(1.0, |it| it.1);
+    let close = closest.files.iter().take_while(|it| it.1 >= floor);
+    let size =
+        families::kin(context, file, &source.outline, close.map(|it| it.0)).max(counterparts);
     let subject = if is_repeated {
         file.parent().1
     } else {
@@ -170,32 +198,36 @@ fn prior(
     let lists = context.vocabulary;
     let file = source.file;
     let is_home = lists.is_home(kind, &file.path);
+    let owner = words::split(item.owner.as_deref().unwrap_or_default());
+    let is_carried = owner.last().is_some_and(|it| lists.carriers.contains(it));
     let suits = match (kind, item.kind) {
         (ExampleKind::Field, Kind::Field) => {
-            let is_copy = !matches!(lists.role(file), Role::Code);
-            f64::from(is_home) - 0.5 * f64::from(is_copy)
+            let is_copy = is_carried || lists.role(file) != Role::Code;
+            f64::from(is_home) - f64::from(is_copy)
         }
         (ExampleKind::Flag, Kind::Flag) => 0.0,
         // A getter has no room for a fault.
         (ExampleKind::Function, Kind::Function) => -f64::from(source.statements(item) < 2),
         (ExampleKind::Setting, _) if relatives::is_setting(context, item, file) => {
-            let is_form = item.owner.as_ref().is_some_and(|it| it.ends_with("Form"));
-            if item.kind == Kind::Field && !is_form {
-                1.2
-            } else {
-                0.4
-            }
+            let is_stored = item.kind == Kind::Field && !is_carried;
+            0.4 + 0.8 * f64::from(is_stored || item.kind == Kind::Variable)
         }
         (ExampleKind::Setting, Kind::Flag) => 0.7,
         (ExampleKind::Setting, Kind::Constant) if item.owner.is_none() => 0.0,
-        (ExampleKind::Action, Kind::Function) => f64::from(is_home),
+        (ExampleKind::Action, Kind::Function) => {
+            let name = words::split(&item.name);
+            let acts = name.iter().any(|it| lists.acts.contains(it));
+            let is_helper =
+                item.name.starts_with('_') || name.iter().any(|it| lists.carriers.contains(it));
+            1.5 * (f64::from(is_home) + f64::from(acts) - f64::from(is_helper))
+        }
         (ExampleKind::Member, _) => {
             let size = families.size(item);
             let is_declared = matches!(item.kind, Kind::Type | Kind::Variant);
             let is_neat = item.kind == Kind::Variant || families.own_word(item).is_some();
             let suits =
                 0.3 * (size as f64).ln() + 0.7 * f64::from(is_declared) + 0.7 * f64::from(is_neat);
-            (size >= Families::SMALLEST).then_some(suits)?
+            (size >= Families::SMALLEST && (is_declared || is_neat)).then_some(suits)?
         }
         _ => return None,
     };
@@ -212,7 +244,7 @@ fn prior(
 
 /// How much of the goal an item's name, owner, body and file have.
 fn likeness(closest: &Closest, kind: ExampleKind, source: &Source, item: &Item) -> f64 {
-    let body = source
+    let text = source
         .outline
         .text
         .get(item.span.clone())
@@ -220,7 +252,7 @@ fn likeness(closest: &Closest, kind: ExampleKind, source: &Source, item: &Item) 
     let owner = item.owner.as_deref().unwrap_or_default();
     let name = closest.weight(&item.name);
     // A long body has most words by chance.
-    let body = closest.weight(body) / (1.0 + body.len() as f64 / 6000.0);
+    let body = closest.weight(text) / (1.0 + text.len() as f64 / 6000.0);
     let owned = closest.weight(owner) + 0.3 * closest.share(owner);
     match kind {
         ExampleKind::Field => 1.5 * source.closeness + 2.0 * name + body + 3.0 * owned,
@@ -234,36 +266,46 @@ fn likeness(closest: &Closest, kind: ExampleKind, source: &Source, item: &Item) 
                 + owned
                 + 2.0 * closest.weight(source.file.folder())
         }
-        ExampleKind::Function | ExampleKind::Action => {
-            2.0 * source.closeness + 3.0 * name + 2.5 * body + 0.5 * owned
+        ExampleKind::Action => 1.5 * source.closeness + name + 0.5 * body + 1.5 * owned,
+        // These weights were fitted to the functions that real commits changed.
+        ExampleKind::Function => {
+            let mentions: f64 = text.lines().map(|line| closest.weight(line)).sum();
+            let naming = 0.5 * name + 1.5 * closest.share(&item.name) + 1.5 * closest.weight(owner);
+            3.3 * source.closeness + naming + 2.2 * body + 1.9 * mentions.ln_1p()
         }
     }
 }
 
 /// Credits each candidate with the other close files that have its name.
-fn add_reach(kind: ExampleKind, sources: &[Source], scored: &mut [Scored]) {
+fn add_reach(context: Context, kind: ExampleKind, sources: &[Source], scored: &mut [Scored]) {
     let mut lexicon = Lexicon::default();
     for (id, it) in scored.iter().enumerate() {
         lexicon.add_name(id, &it.sign);
     }
     let mut reach = vec![0.0; scored.len()];
+    let mut is_entered = vec![false; scored.len()];
     for source in sources {
+        let is_form =
+            kind == ExampleKind::Field && context.vocabulary.role(source.file) == Role::Form;
         let mut has = vec![false; scored.len()];
         lexicon.scan(source.outline.text.as_bytes(), |hit| has[hit.term] = true);
         for (id, it) in scored.iter().enumerate() {
             let is_elsewhere = has[id] && it.candidate.path != source.file.path;
             reach[id] += f64::from(is_elsewhere) * source.closeness.powi(2);
+            is_entered[id] |= is_elsewhere && is_form;
         }
     }
     let (worth, most) = match kind {
         ExampleKind::Function | ExampleKind::Action => (0.2, 2.0),
         _ => (0.8, 3.0),
     };
-    for (it, reach) in scored.iter_mut().zip(reach) {
+    for ((it, reach), is_entered) in scored.iter_mut().zip(reach).zip(is_entered) {
         // A single word is in many files by chance.
         let is_one_word = words::split(&it.sign).len() == 1;
         let is_everywhere = is_one_word && reach > most;
         let reach = if is_everywhere { 0.0 } else { reach.min(most) };
-        it.score += worth * f64::ln_1p(reach) * if is_one_word { 0.5 } else { 1.0 };
+        // A field that people fill in shows more of the way than one that the program keeps.
+        let credit = worth * f64::ln_1p(reach) + 0.5 * f64::from(is_entered);
+        it.score += credit * if is_one_word { 0.5 } else { 1.0 };
     }
 }

@@ -68,7 +68,7 @@ pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
         return Like::Missing { nearest };
     };
     let home = holders.remove(index);
-    narrow(context, item.as_ref(), &home, &mut holders);
+    narrow(context, item.as_ref(), &mut holders);
     if item.as_ref().is_some_and(|it| it.kind == Kind::Flag) {
         follow_flag(context, &home, &mut holders);
     }
@@ -257,37 +257,34 @@ fn definition(
 }
 
 /// Drops the files where the name is likely to mean something else.
-fn narrow(context: Context, item: Option<&Item>, home: &Holder, holders: &mut Vec<Holder>) {
+fn narrow(context: Context, item: Option<&Item>, holders: &mut Vec<Holder>) {
     let is_prose = |it: &Holder| matches!(it.file.role, layout::Role::Doc | layout::Role::Data);
     holders.retain(|it| it.place > Place::Prose || is_prose(it));
     let Some(item) = item.filter(|it| !matches!(it.kind, Kind::Type | Kind::Key)) else {
         return;
     };
-    if words::split(&item.name).len() > 1 {
-        return;
-    }
     // One word is part of many unrelated names.
-    holders.retain(|it| it.is_whole);
-    let owner = item.owner.as_deref().filter(|_| item.kind != Kind::Flag);
-    let Some(subject) = owner.and_then(|it| {
-        context
-            .vocabulary
-            .telling(it)
-            .pop()
-            .or_else(|| words::split(it).pop())
-    }) else {
+    let is_one_word = words::split(&item.name).len() == 1;
+    holders.retain(|it| it.is_whole || !is_one_word);
+    let Some(owner) = item.owner.as_deref().filter(|_| item.kind != Kind::Flag) else {
         return;
     };
     let mut lexicon = Lexicon::default();
-    words::add_term(&mut lexicon, 0, &subject);
-    holders.retain(|holder| {
-        let mut is_about = holder.file.path == home.file.path;
-        lexicon.scan(holder.file.path.as_bytes(), |_| is_about = true);
-        lexicon.scan(context.tree.content(&holder.file).first(MAX_BYTES), |_| {
-            is_about = true
-        });
+    let subject = context.vocabulary.telling(owner).pop();
+    words::add_term(&mut lexicon, 0, subject.as_deref().unwrap_or(owner));
+    let is_about_owner = |holder: &Holder| {
+        let mut content = context.tree.content(&holder.file);
+        let mut is_about = false;
+        for text in [holder.file.path.as_bytes(), content.first(MAX_BYTES)] {
+            lexicon.scan(text, |_| is_about = true);
+        }
         is_about
-    });
+    };
+    if is_one_word {
+        holders.retain(is_about_owner);
+    } else {
+        holders.sort_by_cached_key(|it| !is_about_owner(it));
+    }
 }
 
 fn parts(context: Context, definition: &Spot, holders: &[Holder]) -> Vec<Part> {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{Context, Named, Spot, flags};
+use super::{Context, ExampleKind, Named, Spot, flags};
 use crate::codebase::content::MAX_BYTES;
 use crate::codebase::prose;
 use crate::codebase::syntax::{self, Line};
@@ -24,6 +24,8 @@ pub enum Kind {
     Flag,
     /// An entry in a settings file.
     Key,
+    /// A setting that is read from the environment.
+    Variable,
 }
 
 #[derive(Clone, Debug)]
@@ -158,6 +160,12 @@ impl Parser<'_> {
             line: number,
             span,
         };
+        if let Some(receiver) = code
+            .strip_prefix("func (")
+            .and_then(|it| it.split([')', '[']).next())
+        {
+            item.owner = names(receiver).last().map(str::to_owned);
+        }
         if kind == Kind::Flag {
             item.name = format!("--{name}");
             item.owner = None;
@@ -215,7 +223,26 @@ impl Parser<'_> {
             Kind::Field if code.ends_with("struct {") => (name, kind, Holds::Fields),
             _ => (name, kind, Holds::Code),
         };
-        found.or_else(|| member().or_else(stored).map(plain))
+        let variable = || Some((self.variable(code)?, Kind::Variable, Holds::Code));
+        found
+            .or_else(|| member().or_else(stored).map(plain))
+            .or_else(variable)
+    }
+
+    /// The name in `getenv("MAX_SIZE")`, or in a settings file's `"MAX_SIZE": {`.
+    fn variable<'l>(&self, code: &'l str) -> Option<&'l str> {
+        let (before, rest) = code
+            .split_once("env.")
+            .or_else(|| code.split_once(['"', '\'']))?;
+        let name = names(rest)
+            .next()
+            .filter(|it| rest.starts_with(it) && is_shouted(it) && it.contains('_'))?;
+        let is_listed = before.is_empty()
+            && self
+                .context
+                .vocabulary
+                .is_home(ExampleKind::Setting, &self.file.path);
+        (is_listed || code.to_ascii_lowercase().contains("env")).then_some(name)
     }
 
     /// A type, a function or a constant.

@@ -92,6 +92,7 @@ pub fn is_setting(context: Context, item: &Item, file: &File) -> bool {
     match (item.kind, &item.owner) {
         (Kind::Field, Some(owner)) => is_home(owner) || is_home(file.subject()),
         (Kind::Constant, None) | (Kind::Key, _) => is_home(&file.path),
+        (Kind::Variable, _) => true,
         _ => false,
     }
 }

@@ -17,6 +17,9 @@ pub struct Vocabulary {
     pub flag_calls: Vec<String>,
     pub plain: FxHashSet<String>,
     pub verbs: FxHashSet<String>,
+    pub acts: FxHashSet<String>,
+    pub carriers: FxHashSet<String>,
+    pub schemas: Vec<String>,
     homes: FxHashMap<ExampleKind, FxHashSet<String>>,
     parts: Vec<PartNames>,
 }
@@ -51,6 +54,7 @@ impl Vocabulary {
     pub fn is_plain(&self, name: &str) -> bool {
         let words = words::split(name);
         self.telling(name).is_empty()
+            || self.plain.contains(&words.concat())
             || words
                 .first()
                 .is_some_and(|it| matches!(it.as_str(), "base" | "abstract" | "test"))

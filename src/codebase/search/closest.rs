@@ -9,6 +9,8 @@ use crate::git::PastCommit;
 pub struct Closest<'a> {
     /// With their scores, the best first.
     pub files: Vec<(&'a File, f64)>,
+    /// Every file of the walk.
+    pub all: Vec<&'a File>,
     search: &'a Search<'a>,
     weights: Vec<f64>,
 }
@@ -23,6 +25,7 @@ impl<'a> Closest<'a> {
         let ranked = rank::rank(search, tree, files, history);
         Self {
             files: ranked.iter().map(|it| (it.file, it.score)).collect(),
+            all: files.iter().map(|it| it.0).collect(),
             weights: rank::term_weights(&search.goal, files),
             search,
         }

@@ -229,6 +229,40 @@ fn fields_and_flags_are_recognised_in_many_languages() {
 }
 
 #[test]
+fn each_kind_of_example_is_found_where_its_framework_keeps_it() {
+    let files = [
+        (
+            "db/schema.rb",
+            "# This file is auto-generated.\n  create_table \"stories\" do |t|\n    t.text \"short_title\"\n  end\n",
+        ),
+        (
+            "app/stories_controller.rb",
+            "class StoriesController\n  def story_params\n  end\n\n  def hide\n  end\nend\n",
+        ),
+        (
+            "config/options.go",
+            "func load() {\n\tsize = os.Getenv(\"MAX_UPLOAD_SIZE\")\n}\n",
+        ),
+        ("plugins/cors/index.ts", "export const cors = () => {}\n"),
+        ("plugins/etag/index.ts", "export const etag = () => {}\n"),
+        ("plugins/csrf/index.ts", "export const csrf = () => {}\n"),
+        ("plugins/gzip/index.ts", "export const gzip = () => {}\n"),
+    ];
+    for (goal, kind, name) in [
+        ("Give a story a warning", ExampleKind::Field, "short_title"),
+        ("Let moderators lock a story", ExampleKind::Action, "hide"),
+        (
+            "Limit the size of a comment",
+            ExampleKind::Setting,
+            "MAX_UPLOAD_SIZE",
+        ),
+        ("Add a plugin for timeouts", ExampleKind::Member, "cors"),
+    ] {
+        assert_eq!(offered(&files, goal, kind)[0], name);
+    }
+}
+
+#[test]
 fn a_missing_name_gets_the_nearest_and_a_common_one_is_refused() {
     let nearest = vec!["gift_note".to_owned()];
     assert_eq!(
