@@ -349,12 +349,9 @@ impl<'a> Dialogue<'a> {
             .map(|prompt| Waiting { prompt, memory }.to_comment());
         let canvas = self.canvas()?;
         let tallies = self.planner(&canvas).tallies();
-        let is_asking = self.log.marker() == Marker::Understand;
-        let suggestions = if is_asking {
-            canvas.suggestions()
-        } else {
-            Vec::new()
-        };
+        // Working these out tries every condition, and so finds those that fail.
+        let mut suggestions = canvas.suggestions();
+        suggestions.retain(|_| self.log.marker() == Marker::Understand);
         Ok(Turn {
             changed: self.memory.dealt_with().cloned().collect(),
             confirmed: prompt.is_none(),
