@@ -10,7 +10,6 @@ use crate::sources::{Canvas, FROM, Need};
 const EXAMPLE: &str = "example";
 const SEARCH: &str = "search";
 const MAX_PLACES: usize = 12;
-const MAX_GUESSED: usize = 4;
 
 impl Dialogue<'_> {
     /// The example's files, without the parts that an answer left out.
@@ -51,7 +50,7 @@ impl Dialogue<'_> {
         let left: Vec<_> = self.log.decisions().flat_map(|it| it.left_out()).collect();
         let mut closest = canvas.closest_files();
         closest.retain(|path| !left.contains(path) && known.iter().all(|it| it.path != *path));
-        closest.truncate(MAX_PLACES.saturating_sub(known.len()).min(MAX_GUESSED));
+        closest.truncate(MAX_PLACES.saturating_sub(known.len()));
         let entries = closest.into_iter().map(|path| {
             let place = Place {
                 path,

@@ -21,7 +21,7 @@ pub use choice::Environment;
 pub use failure::Failure;
 
 /// Generous for a few sentences of JSON, because a model's hidden thinking counts against it too.
-const MAX_REPLY_TOKENS: u32 = 8192;
+const MAX_REPLY_TOKENS: u32 = 16_384;
 
 /// The most that is read from a server or a program.
 const MAX_REPLY_BYTES: u64 = 1 << 20;

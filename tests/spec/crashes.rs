@@ -252,10 +252,10 @@ fn of_two_replies_to_one_prompt_exactly_one_is_taken() {
             codes.sort_unstable();
             assert_eq!(codes, [0, 2]);
         }
-        assert_eq!(
-            phases(&sandbox)[earlier..],
-            ["understand", "propose", "confirm"]
-        );
+        // The design stage has no approach to choose, so its first two phases end together.
+        let ended = ["understand", "propose", "confirm"];
+        let ended = &ended[usize::from(stage != "goal")..];
+        assert_eq!(phases(&sandbox)[earlier..], *ended);
         calm.assert_same_end(&sandbox);
     }
 }

@@ -26,6 +26,7 @@ pub const DROPPED: &str = "none";
 
 /// A file that scores below this share of the closest one is no longer close.
 const CLOSE_ENOUGH: f64 = 0.5;
+const MAX_GUESSED: usize = 6;
 const MAX_VALUES: usize = 3;
 const TELLING_PLACES: usize = 10;
 
@@ -77,11 +78,15 @@ fn related(cx: Context, progress: &Progress, intent: Intent) -> Vec<Citation> {
         .into_iter()
         .filter(|it| !it.guessed && !it.new);
     let placed: Vec<_> = placed.map(|it| Citation::parse(&it.path)).collect();
-    let mut places: Vec<Citation> = (!placed.is_empty())
+    let places: Vec<Citation> = (!placed.is_empty())
         .then_some(placed)
         .or(corrected)
         .or_else(recorded)
-        .unwrap_or_else(|| closest(cx, intent));
+        .unwrap_or_else(|| closest(cx, intent, MAX_VALUES));
+    allowed(progress, places)
+}
+
+fn allowed(progress: &Progress, mut places: Vec<Citation>) -> Vec<Citation> {
     for (guard, _) in progress
         .stages
         .iter()
@@ -99,7 +104,7 @@ fn related(cx: Context, progress: &Progress, intent: Intent) -> Vec<Citation> {
     places
 }
 
-fn closest(cx: Context, intent: Intent) -> Vec<Citation> {
+fn closest(cx: Context, intent: Intent, most: usize) -> Vec<Citation> {
     // A typo is as likely to be in the docs as in the source.
     let related: Vec<_> = cx
         .knowledge
@@ -110,7 +115,7 @@ fn closest(cx: Context, intent: Intent) -> Vec<Citation> {
         .collect();
     let close = related
         .iter()
-        .take(MAX_VALUES)
+        .take(most)
         .filter(|file| file.score >= related[0].score * CLOSE_ENOUGH);
     let close = close.map(|file| (&file.path, file.line));
     // A text that is in few places says more about where to go than the goal's other words.
@@ -118,7 +123,7 @@ fn closest(cx: Context, intent: Intent) -> Vec<Citation> {
     let quoted = quoted.iter().filter(|_| quoted.len() <= TELLING_PLACES);
     let mut places: Vec<Citation> = Vec::new();
     for (path, line) in quoted.map(|at| (&at.path, at.line)).chain(close) {
-        if places.len() < MAX_VALUES && places.iter().all(|place| place.path != *path) {
+        if places.len() < most && places.iter().all(|place| place.path != *path) {
             places.push(Citation {
                 path: path.clone(),
                 line: Some(line),
@@ -268,10 +273,11 @@ impl Canvas<'_> {
 
     /// The files that the goal's words point to, as the user corrected that.
     pub fn closest_files(&self) -> Vec<String> {
-        let places = match self.example() {
-            Some(_) => closest(self.cx, self.scope().goal.intent),
-            None => related(self.cx, &self.progress, self.scope().goal.intent),
+        let places = match correction(&self.progress, RELATED) {
+            Some(given) => given.iter().map(|it| Citation::parse(it)).collect(),
+            None => closest(self.cx, self.scope().goal.intent, MAX_GUESSED),
         };
+        let places = allowed(&self.progress, places);
         places.into_iter().map(|place| place.path).collect()
     }
 
@@ -302,7 +308,7 @@ impl Canvas<'_> {
         if self.course.follows_plan {
             return entries;
         }
-        let related = closest(self.cx, self.scope().goal.intent);
+        let related = closest(self.cx, self.scope().goal.intent, MAX_VALUES);
         entries.extend(
             (!related.is_empty()).then(|| entry(places(RELATED, related), Comment::default())),
         );
