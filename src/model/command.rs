@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -58,7 +58,8 @@ struct Ended {
 impl Program {
     /// `line` is split as a shell would, but no shell runs it.
     pub fn new(line: &str, keys: Vec<String>, environment: &Environment) -> Result<Self> {
-        let words = shlex::split(line).unwrap_or_default();
+        // Where a backslash separates folders, it escapes nothing.
+        let words = shlex::split(&line.replace(MAIN_SEPARATOR, "/")).unwrap_or_default();
         let mut words = words.into_iter().map(|word| absolute(word, environment));
         let mut path = words.next().ok_or_else(|| {
             Error::new("the command has an unclosed quote")
@@ -66,6 +67,8 @@ impl Program {
         })?;
         if path.contains('/') {
             path = environment.directory.join(path).display().to_string();
+        } else if cfg!(windows) {
+            path = batch_file(&path, environment).unwrap_or(path);
         }
         let mut program = Self {
             path,
@@ -185,12 +188,25 @@ impl Backend for Program {
     }
 }
 
+/// npm installs a program on Windows as `NAME.cmd`, and [`Command`] looks only for `NAME.exe`.
+fn batch_file(name: &str, environment: &Environment) -> Option<String> {
+    let folders = environment.value(&["PATH"])?;
+    let found = std::env::split_paths(&folders)
+        .filter(|folder| folder.is_absolute())
+        .flat_map(|folder| ["exe", "cmd", "bat"].map(|end| folder.join(format!("{name}.{end}"))))
+        .find(|file| file.is_file())?;
+    found.into_os_string().into_string().ok()
+}
+
 /// A word that is plainly a path, made to work from the empty folder.
 fn absolute(word: String, environment: &Environment) -> String {
     if word.starts_with("./") || word.starts_with("../") {
         return environment.directory.join(word).display().to_string();
     }
-    match (word.strip_prefix("~/"), environment.value(&["HOME"])) {
+    match (
+        word.strip_prefix("~/"),
+        environment.value(&["HOME", "USERPROFILE"]),
+    ) {
         (Some(rest), Some(home)) => format!("{home}/{rest}"),
         _ => word,
     }
@@ -281,6 +297,17 @@ mod tests {
                 "org/model"
             ]
         );
+    }
+
+    #[test]
+    fn a_batch_file_is_found_on_the_path() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("ask.cmd");
+        fs::write(&file, "").unwrap();
+        let path = [("PATH", folder.path().to_str().unwrap())];
+        let found = |name| Environment::with(&path, |env| batch_file(name, env));
+        assert_eq!(found("ask").as_deref(), file.to_str());
+        assert_eq!(found("other"), None);
     }
 
     #[test]

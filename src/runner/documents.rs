@@ -64,7 +64,7 @@ impl Documents<'_> {
                 Err(error) => {
                     drafts.notes.push(Note::Warning(format!(
                         "{}, so it was not updated. Once that is mended: spec interview {} --stage {stage}",
-                        error.message, self.spec.name
+                        error.message, crate::text::shell_word(&self.spec.name)
                     )));
                     continue;
                 }

@@ -133,7 +133,10 @@ impl Project {
         Err(Error::new(format!(
             "`{name}` is another tool's spec, in {folder}/, and has no interview"
         ))
-        .hint(format!("Begin one with `spec interview {folder}`.")))
+        .hint(format!(
+            "Begin one with `spec interview {}`.",
+            shell_word(&folder)
+        )))
     }
 
     /// The spec that a name or a path stands for, whichever tool wrote it, archived or not.
