@@ -11,7 +11,7 @@ use crate::language::Intent;
 use crate::model::Model;
 use crate::plan::Plan;
 use crate::sources::Draft;
-use crate::text::counted;
+use crate::text::{counted, shell_word};
 use crate::workspace::Spec;
 
 /// Someone who follows the interview as it goes.
@@ -247,7 +247,7 @@ impl<'a> Conversation<'a> {
             .name
             .as_deref()
             .unwrap_or(&session.file.spec.name);
-        format!("spec interview {}", crate::text::shell_word(name))
+        format!("spec interview {}", shell_word(name))
     }
 
     /// What to do next.
@@ -271,7 +271,7 @@ impl<'a> Conversation<'a> {
             _ if self.request.record.is_some() => None,
             None => Some(format!(
                 "Every stage is confirmed. When the work is merged: spec close {}",
-                session.file.spec.name
+                shell_word(&session.file.spec.name)
             )),
             Some(next) if session.stage != Stage::Goal => {
                 Some(format!("Next, the {next} stage: {command}"))
@@ -301,8 +301,11 @@ fn saving(session: &Session) -> String {
     } = session;
     let place = &file.spec.file;
     let branch = repo.map(|repo| {
-        repo.branch()
-            .unwrap_or_else(|| "a detached HEAD".to_owned())
+        repo.branch().unwrap_or_else(|| match repo.head() {
+            Some(_) => "a detached HEAD".to_owned(),
+            // git will not read this repository, and says why at the first commit.
+            None => "the current branch".to_owned(),
+        })
     });
     match (settings.commit, branch) {
         _ if settings.dry_run => "Dry run: nothing is saved or committed.".to_owned(),

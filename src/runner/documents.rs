@@ -8,6 +8,7 @@ use crate::encoding::Encoding;
 use crate::error::Result;
 use crate::interview::Note;
 use crate::sources::Canvas;
+use crate::text::shell_word;
 use crate::workspace::{Project, Spec};
 
 pub(super) struct Documents<'a> {
@@ -64,7 +65,7 @@ impl Documents<'_> {
                 Err(error) => {
                     drafts.notes.push(Note::Warning(format!(
                         "{}, so it was not updated. Once that is mended: spec interview {} --stage {stage}",
-                        error.message, crate::text::shell_word(&self.spec.name)
+                        error.message, shell_word(&self.spec.name)
                     )));
                     continue;
                 }

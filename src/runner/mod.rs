@@ -26,6 +26,7 @@ use crate::interview::{self, Input, Note, Phrasebook, Prompt, ReadAs, Tally, Tur
 use crate::language::{self, Intent};
 use crate::plan::Plan;
 use crate::sources::{self, Canvas, Course, Draft, Line};
+use crate::text::shell_word;
 use crate::workspace::{Owed, Project, Spec, SpecFile};
 pub use advance::{Ending, advance, converse, explain};
 use background::Background;
@@ -198,7 +199,7 @@ impl<'a> Session<'a> {
             let record = progress.stage(self.stage);
             let waiting = || Some(interview::waiting_prompt(record?)?.token());
             if expect.is_some_and(|token| waiting().as_deref() != Some(token)) {
-                let name = &self.file.spec.name;
+                let name = shell_word(&self.file.spec.name);
                 return Err(stale_token(&format!(
                     "`spec interview {name} --json` shows the prompt that waits."
                 )));

@@ -12,6 +12,7 @@ use crate::error::{Error, Result, nearest};
 use crate::git::Repo;
 use crate::interview::{Choice, Phrasebook, Prompt, Purpose, Reply};
 use crate::language;
+use crate::text::shell_word;
 use crate::workspace::{Project, Spec, SpecFile};
 
 /// How many specs a question names, besides its options.
@@ -117,10 +118,12 @@ impl Opening<'_> {
 
     /// The spec with this goal, or a new one under a name that is free.
     fn named_after(&self, goal: &str) -> Result<Spec> {
+        // The name goes into every commit's subject, and outlives an edit of the goal.
+        let public = crate::codebase::without_secrets(goal);
         let name = self
             .catalog
             .lexicon
-            .name(&language::Request::read(goal).title);
+            .name(&language::Request::read(&public).title);
         let mut spec = self.project.spec(&name)?;
         for number in 2.. {
             if self
@@ -227,7 +230,8 @@ impl Opening<'_> {
             return Ok(match file.progress.goal {
                 Some(_) => Break(Some((file, None))),
                 None => Continue(format!(
-                    "`{words}` has no goal yet. Stop, and give it one: spec interview {words} --goal \"...\""
+                    "`{words}` has no goal yet. Stop, and give it one: spec interview {} --goal \"...\"",
+                    shell_word(&words)
                 )),
             });
         }

@@ -5,6 +5,7 @@ use crate::document::{Marker, Stage, Status, split_label};
 use crate::error::{Error, Kind, Result, nearest};
 use crate::interview::{Input, Key, Via};
 use crate::sources::Draft;
+use crate::text::shell_word;
 use crate::workspace::SpecFile;
 
 /// The fields are the flags of `spec interview`.
@@ -98,7 +99,7 @@ impl Request {
             let error = Error::new("no prompt is waiting, so the reply was not applied");
             return Err(error.of_kind(Kind::NothingWaits).hint(format!(
                 "The last stage is confirmed. `spec interview {} --json` starts the next.",
-                file.spec.name
+                shell_word(&file.spec.name)
             )));
         }
         Ok(Start {
@@ -126,7 +127,7 @@ fn require_active(file: &SpecFile) -> Result<()> {
                 .of_kind(Kind::ClosedSpec)
                 .hint(format!(
                     "Reopen it with: spec close {} --undo",
-                    file.spec.name
+                    shell_word(&file.spec.name)
                 )),
         ),
     }
@@ -150,7 +151,10 @@ fn decision_named(file: &SpecFile, stage: Option<Stage>, name: &str) -> Result<(
             "`{}` has no decision named \"{name}\"",
             file.spec.name
         ))
-        .hint(format!("{near}`spec show {}` lists them.", file.spec.name))
+        .hint(format!(
+            "{near}`spec show {}` lists them.",
+            shell_word(&file.spec.name)
+        ))
     })
 }
 

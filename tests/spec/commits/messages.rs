@@ -100,3 +100,42 @@ fn a_printed_command_does_not_run_the_users_words() {
     let output = sandbox.spec(&["interview", name, "--goal", "Add a cache"]);
     assert_eq!(last_word(&sandbox, &output.stdout, "Resume with: "), name);
 }
+
+#[test]
+fn a_secret_in_the_goal_does_not_name_the_spec() {
+    let sandbox = project();
+    let goal = "Use password=S3cr3tPw9 for the cache";
+    sandbox
+        .spec(&["interview", "--goal", goal, "--yes"])
+        .expect(0);
+    let log = sandbox.git(&["log", "--name-only"]).to_lowercase();
+    assert!(log.contains("cache") && !log.contains("s3cr3tpw9"), "{log}");
+}
+
+#[test]
+fn a_secret_goes_with_the_answer_that_held_it() {
+    let sandbox = project();
+    interview(&sandbox).expect(0);
+    record(&sandbox, "Store: redis://app:S3cr3tPw9@cache/0");
+    for stage in ["requirements", "design", "tasks"] {
+        sandbox
+            .spec(&["interview", "limit", "--stage", stage, "--yes"])
+            .expect(0);
+    }
+    sandbox.spec(&["check"]);
+    let replace = [
+        "interview",
+        "limit",
+        "--stage",
+        "goal",
+        "--record",
+        "Store: Memory",
+    ];
+    sandbox.spec(&replace).expect(0);
+    let undo = ["interview", "other", "--goal", "Add a cache", "--no-commit"];
+    sandbox
+        .spec_with(&undo, "use redis://app:S3cr3tPw9@cache/0\nback\n")
+        .says("Undid");
+    let copies = Output::of(sandbox.command("grep").args(["-r", "S3cr3tPw9", "."]), "");
+    assert_eq!(copies.stdout, "");
+}
