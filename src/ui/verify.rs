@@ -63,6 +63,11 @@ fn rows(report: &Report) -> Vec<Row<'_>> {
             }),
         }
     }
+    // Most of a long list of requirements is for other branches, and the summary counts it.
+    let is_silent = |row: &Row| row.item.status == Status::NoEvidence && !row.item.needs_look;
+    if rows.iter().filter(|row| is_silent(row)).count() > MAX_LISTED {
+        rows.retain(|row| !is_silent(row));
+    }
     rows.sort_by_key(|Row { item, .. }| (!item.fails(), !item.needs_look, item.status));
     rows
 }

@@ -193,6 +193,10 @@ fn bearing(search: &Search, wanted: &Wanted, measured: &Measured) -> Option<Bear
     if !is_alike || number.value == 0.0 || is_decided(search, measured) {
         return None;
     }
+    let (is_placed, has_same_unit) = (search.is_own(file), beside.unit == amount.unit);
+    if number.is_prose {
+        return (is_placed && has_same_unit).then_some(Bearing::Unclear);
+    }
     let mut about = search.words.subjects(number.key);
     // In `due = 3.days`, the name is a variable's, and says little of the amount.
     let is_variable = !number.suffix.is_empty() && number.key != number.key.to_uppercase();
@@ -201,13 +205,12 @@ fn bearing(search: &Search, wanted: &Wanted, measured: &Measured) -> Option<Bear
     let is_constant = number.key.starts_with(char::is_uppercase) && number.key.contains('_');
     // `tries > 4` may well allow five.
     let is_bound = (number.value - amount.number).abs() == 1.0 && code.contains(['<', '>']);
-    let is_placed = search.is_own(file);
     if is_bound {
         Some(Bearing::Unclear)
     } else if 2 * known > about.len() || (about.is_empty() && is_constant && amount.noun.is_some())
     {
         Some(Bearing::Named)
-    } else if about.is_empty() && number.value > 1.0 && (is_placed || is_near()) {
+    } else if about.is_empty() && number.value > 1.0 && has_same_unit && (is_placed || is_near()) {
         Some(Bearing::Unnamed)
     } else {
         (is_placed || known > 0).then_some(Bearing::Unclear)

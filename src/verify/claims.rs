@@ -8,7 +8,7 @@ use super::terms::{self, Term};
 use super::words::Words;
 use crate::codebase::Codebase;
 use crate::document::{Decision, Progress, Stage};
-use crate::review::{self, Document, Id, Label, Part, Role, Spec, Vocabulary};
+use crate::review::{self, Document, Home, Id, Label, Part, Role, Spec, Vocabulary};
 use crate::workspace::Project;
 
 pub struct Claim {
@@ -34,6 +34,8 @@ pub struct Claim {
     /// For a requirement, the index of the decision that it was written from.
     pub decision: Option<usize>,
     pub ticked: bool,
+    /// A task that looks at its files, and need not change them.
+    pub only_checks: bool,
     /// A place that nobody has confirmed.
     pub guessed: bool,
 }
@@ -65,6 +67,7 @@ impl Claim {
             left_out: Vec::new(),
             decision: None,
             ticked: false,
+            only_checks: false,
             guessed: false,
         }
     }
@@ -103,9 +106,25 @@ impl Claims<'_> {
         let exists = |path: &str| self.project.root.join(path).exists();
         let mut paths = named_in(text, self.codebase, exists);
         let own = format!("{}/", spec.home.folder);
-        paths.retain(|path| {
-            !path.starts_with(&own) && (exists(path) || !exists(&format!("{own}{path}")))
-        });
+        let is_of_specs = |path: &str| {
+            let folder = format!("{}/", path.trim_end_matches('/'));
+            let is_note = path.ends_with(".md") || path.ends_with('/');
+            path.starts_with(&own)
+                || (!exists(path) && exists(&format!("{own}{path}")))
+                || Home::roots(self.project)
+                    .map(|(root, _)| format!("{root}/"))
+                    .any(|root| {
+                        root.starts_with(&folder) && exists(&root)
+                            || is_note && path.starts_with(&root)
+                    })
+        };
+        // Such as the `.cache/` that the program writes on a user's machine.
+        let is_elsewhere = |path: &str| {
+            let top = path.split('/').next().unwrap_or_default();
+            let is_vague = path.contains('*') || path.ends_with('/') || path.ends_with(".md");
+            is_vague && (path.starts_with('.') || path.ends_with(".md")) && !exists(top)
+        };
+        paths.retain(|path| !is_of_specs(path) && !is_elsewhere(path));
         paths
     }
 
@@ -255,8 +274,11 @@ impl Claims<'_> {
                 let first = item.parts.first().map_or("", String::as_str);
                 let text = first.trim_start_matches("[x]").trim_start_matches("[ ]");
                 let text = text.trim_start_matches('*').trim();
+                let mut words = text.split(' ').filter(|word| !word.starts_with('['));
+                let verb = words.next().unwrap_or_default().trim_end_matches(':');
                 claims.push(Claim {
                     number: item.id.clone(),
+                    only_checks: self.words.checks.contains(&verb.to_lowercase()),
                     files,
                     ticked: item.done,
                     ..Claim::new(Kind::Task, &name_of(item), text, document, item.line)

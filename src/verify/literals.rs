@@ -39,6 +39,8 @@ pub struct Number<'l> {
     pub key: &'l str,
     /// The word behind it: `days` in `3.days`.
     pub suffix: &'l str,
+    /// It stands in a sentence, as in a message.
+    pub is_prose: bool,
 }
 
 pub fn numbers(code: &str) -> Vec<Number<'_>> {
@@ -55,14 +57,28 @@ pub fn numbers(code: &str) -> Vec<Number<'_>> {
         let rest = &code[at..];
         let rest = rest.strip_prefix([' ', '.', '/']).unwrap_or(rest);
         let end = rest.find(|c: char| !c.is_alphabetic());
+        let (suffix, after) = rest.split_at(end.unwrap_or(rest.len()));
         found.push(Number {
+            is_prose: is_prose(&code[..start], suffix, after),
             value: factors.iter().product(),
             first,
             key: key(&code[..start]),
-            suffix: &rest[..end.unwrap_or(rest.len())],
+            suffix,
         });
     }
     found
+}
+
+/// In code, no plain word stands right before "3 days", and none right after it.
+fn is_prose(before: &str, suffix: &str, after: &str) -> bool {
+    let is_in_text = before.matches(['"', '\'', '`']).count() % 2 == 1;
+    let follows_word = before
+        .trim_end_matches([' ', '-', '('])
+        .ends_with(char::is_alphanumeric);
+    let goes_on = after
+        .strip_prefix(' ')
+        .is_some_and(|it| it.starts_with(char::is_alphabetic));
+    !suffix.is_empty() && (goes_on || (is_in_text && follows_word))
 }
 
 /// The factors with which `text` starts, and how many bytes they take. It starts with a digit.

@@ -174,6 +174,10 @@ impl<'c> Rules<'c> {
             return Verdict::new(NoEvidence, Firm, why, Vec::new());
         }
         let marks = marked.fresh.get(&index);
+        // A long list of requirements is built over many branches, so an absence says little
+        // until one of a requirement's files has changed.
+        let is_due = claim.kind == Kind::Decision || claim.decision.is_some() || !own.is_empty();
+        let lack = if is_due { Doubt } else { Plain };
         if let Some((term, line)) = seen.doubts.first() {
             let why = format!("this value differs from {term}, and may stand for something else");
             return Verdict::new(NoEvidence, Doubt, why, vec![quote(*line)]);
@@ -190,7 +194,7 @@ impl<'c> Rules<'c> {
                     marks.clone(),
                 );
             }
-            (None, Some(missing)) => return Verdict::new(NoEvidence, Doubt, missing, Vec::new()),
+            (None, Some(missing)) => return Verdict::new(NoEvidence, lack, missing, Vec::new()),
             (None, None) => {}
         }
         let is_older = |file: &&File| self.history.is_older_file(self.claims, index, file);
@@ -234,7 +238,7 @@ impl<'c> Rules<'c> {
                 let why = "it names no place, and nothing in the change names it";
                 Verdict::new(NoEvidence, Plain, why, Vec::new())
             }
-            _ => Verdict::new(NoEvidence, Doubt, unchanged(&claim.files), Vec::new()),
+            _ => Verdict::new(NoEvidence, lack, unchanged(&claim.files), Vec::new()),
         }
     }
 
@@ -314,11 +318,26 @@ impl<'c> Rules<'c> {
             .all(&Vec::from_iter(files.map(|claim| claim.id.clone())))
     }
 
+    /// Whether the change is empty, or has neither code nor any of the places that the spec names.
+    fn builds_nothing(&self) -> bool {
+        let has_places = self.claims.iter().any(|claim| claim.kind == Kind::File);
+        let has_code = self.files.iter().any(|file| file.role <= FileRole::Test);
+        self.files.is_empty() || (has_places && !has_code && self.planned().is_empty())
+    }
+
     fn task(&self, claim: &Claim, marks: Option<&Vec<Evidence>>) -> Verdict {
         let own = self.places.all(&claim.files);
-        let is_idle = own.is_empty() && (!claim.files.is_empty() || self.files.is_empty());
+        let due = if claim.only_checks {
+            &[]
+        } else {
+            &claim.files[..]
+        };
+        let is_idle = own.is_empty() && (!due.is_empty() || self.builds_nothing());
         if is_idle {
-            let why = unchanged(&claim.files);
+            let why = match due {
+                [] if !self.files.is_empty() => "no code changed".to_owned(),
+                _ => unchanged(due),
+            };
             return match claim.ticked {
                 true => Verdict::new(
                     Status::NoEvidence,
@@ -340,13 +359,13 @@ impl<'c> Rules<'c> {
         match self.planned() {
             _ if !own.is_empty() => touched(&own, "its files changed"),
             planned if claim.ticked && !planned.is_empty() => {
-                let why = "it names no file, and the spec's places changed";
+                let why = "it changes no file of its own, and the spec's places changed";
                 Verdict::new(Status::Touched, Weight::Plain, why, Vec::new())
             }
             _ => Verdict::new(
                 Status::NoEvidence,
                 Weight::Plain,
-                "it names no file",
+                "it changes no file of its own",
                 Vec::new(),
             ),
         }

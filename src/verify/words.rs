@@ -13,6 +13,7 @@ pub struct Words {
     pub negations: HashSet<String>,
     pub comparisons: HashSet<String>,
     pub conditions: HashSet<String>,
+    pub checks: HashSet<String>,
     pub defaults: HashSet<String>,
     on: HashSet<String>,
     off: HashSet<String>,

@@ -51,6 +51,11 @@ fn ticks_with_no_code_fail() {
     tick_all(&sandbox);
     let all = statuses(&report(&sandbox, 1));
     assert!(all.iter().all(|it| it.ends_with("no-evidence")), "{all:?}");
+    sandbox.write("README.md", "Loans end.\n");
+    assert_eq!(
+        item(&report(&sandbox, 1), "1.3")["why"],
+        "ticked, but no code changed"
+    );
     sandbox.write(LOANS, CODE);
     let output = sandbox.spec(&["verify"]).expect(1);
     output.says("ticked, but `shop/api.py` did not change");
@@ -219,4 +224,19 @@ fn files_that_are_not_read_are_named() {
     let output = sandbox.spec(&["verify"]).expect(0);
     let output = output.says("`logo.dat`").says("2 MiB): `shop/big.py`");
     output.says("secrets): `.env`");
+}
+
+#[test]
+fn a_task_need_not_change_every_path_that_it_mentions() {
+    let sandbox = built();
+    for (task, code) in [
+        ("Confirm that `shop/export.py` is as before", 0),
+        ("Write the list to `.cache/`", 0),
+        ("Tidy `specs/fines/`", 0),
+        ("Create shop/fines/rates.py", 1),
+        ("Add `.github/workflows/ci.yml`", 1),
+    ] {
+        sandbox.write(TASKS, format!("- [x] 2.1 {task}\n"));
+        assert_eq!(sandbox.spec(&["verify"]).code, code, "{task}");
+    }
 }
