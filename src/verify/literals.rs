@@ -71,7 +71,7 @@ pub fn numbers(code: &str) -> Vec<Number<'_>> {
 
 /// In code, no plain word stands right before "3 days", and none right after it.
 fn is_prose(before: &str, suffix: &str, after: &str) -> bool {
-    let is_in_text = before.matches(['"', '\'', '`']).count() % 2 == 1;
+    let is_in_text = before.contains(['"', '\'', '`']);
     let follows_word = before
         .trim_end_matches([' ', '-', '('])
         .ends_with(char::is_alphanumeric);
@@ -104,6 +104,11 @@ fn product(text: &str) -> (Vec<f64>, usize) {
 /// The name before a value: past `=`, `:`, `(`, a comparison or quotes, and past a type.
 fn key(lead: &str) -> &str {
     let lead = lead.trim_end_matches([' ', '"', '\'']);
+    // A word and a space, as in a sentence or a shell command, name nothing.
+    let last = lead.rsplit(' ').next().unwrap_or_default();
+    if lead.ends_with(char::is_alphanumeric) && !last.eq_ignore_ascii_case("default") {
+        return "";
+    }
     let typed = lead.strip_suffix(" =").and_then(|it| it.rsplit_once(": "));
     let is_type = |text: &str| !text.contains([' ', ',', '(']);
     let lead = match typed.filter(|(_, kind)| is_type(kind)) {
@@ -196,6 +201,7 @@ mod tests {
             ("x2 = now + 3.days", 3.0, "", "days"),
             ("env('MAX_TRIES', '5')", 5.0, "MAX_TRIES", ""),
             ("if tries >= 5:", 5.0, "tries", ""),
+            ("run \"my-tries\" 2>log", 2.0, "", ""),
         ] {
             let found = numbers(code);
             let read = Vec::from_iter(found.iter().map(|it| (it.value, it.key, it.suffix)));

@@ -244,6 +244,7 @@ mod tests {
             (tries, "", "MAX_ATTEMPTS = 3", "conflict"),
             (tries, "", "if attempts >= 5:", "found"),
             (tries, "", "if attempts > 4:", "doubt"),
+            (tries, "", "\"it's a 422 attempt-count error\"", "doubt"),
             (ip, "", "keep_ip = Flag(default=False)", "found"),
             (ip, "", "keep_ip = Flag(default=True)", "conflict"),
             (ip, "", "  user.keep_ip = True", "doubt"),
