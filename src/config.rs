@@ -97,7 +97,7 @@ impl Default for Model {
         Self {
             name: String::new(),
             url: String::new(),
-            max_questions: 10,
+            max_questions: 12,
             max_request_bytes: 0,
             timeout_seconds: 300,
         }

@@ -10,6 +10,7 @@ mod facts;
 mod find;
 mod hook;
 mod init;
+mod input;
 mod interview;
 mod list;
 mod mcp;

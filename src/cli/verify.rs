@@ -1,7 +1,6 @@
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Exit};
+use super::{Context, Exit, input};
 use crate::error::{Error, Result};
 use crate::model::{Environment, Model};
 use crate::ui;
@@ -95,14 +94,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 }
 
 fn evidence(context: &Context, path: &Path) -> Result<Verdicts> {
-    let mut text = String::new();
-    let read = match path == Path::new("-") {
-        true => std::io::stdin().read_to_string(&mut text),
-        false => std::fs::File::open(context.directory.join(path))
-            .and_then(|mut file| file.read_to_string(&mut text)),
-    };
-    read.map_err(|cause| Error::io("read", path, &cause))?;
-    Verdicts::parse(&text)
+    Verdicts::parse(&input::read(context, path, Verdicts::MAX_BYTES)?)
 }
 
 fn model(context: &Context, project: &Project, name: &str) -> Result<Option<Model>> {

@@ -46,7 +46,16 @@ pub struct Quote {
 }
 
 impl Verdicts {
+    pub const MAX_BYTES: usize = 1 << 20;
+
     pub fn parse(json: &str) -> Result<Self> {
+        if json.len() > Self::MAX_BYTES {
+            let limit = Self::MAX_BYTES >> 20;
+            return Err(
+                Error::new(format!("the evidence is over the limit of {limit} MiB"))
+                    .hint("Quote a few words of each line, and not whole files."),
+            );
+        }
         serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| {
             Error::new(format!("the evidence cannot be read: {}", redact(&cause.to_string()))).hint(
                 r#"Write {"items": [{"id", "status", "why", "evidence": [{"path", "line", "quote"}]}]}."#,

@@ -115,8 +115,14 @@ impl SpecFile {
         };
         let text = String::from_iter(self.text.split_inclusive('\n').map(mask));
         if text != self.text {
-            self.progress = Progress::parse(&self.spec.file, &text)?;
-            self.text = text;
+            let mut masked = Progress::parse(&self.spec.file, &text)?;
+            // A mask would otherwise pass for an edit by hand.
+            for (record, original) in masked.stages.iter_mut().zip(&self.progress.stages) {
+                for (decision, made) in record.decisions.iter_mut().zip(&original.decisions) {
+                    decision.origin = made.origin;
+                }
+            }
+            (self.progress, self.text) = (masked, text);
         }
         Ok(self)
     }

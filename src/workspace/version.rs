@@ -191,7 +191,8 @@ impl<'a> Version<'a> {
             let name = entry.file_name().to_string_lossy().into_owned();
             let path = format!("{folder}/{name}");
             let real = match entry.file_type() {
-                Ok(kind) if kind.is_dir() => Ok(entry.path()),
+                // A folder in place of the file is reported when it is read.
+                Ok(kind) if kind.is_dir() && name != PROGRESS_FILE => Ok(entry.path()),
                 // A spec's folder may be a link.
                 Ok(kind)
                     if kind.is_symlink() && seeks_specs && depth == 0 && entry.path().is_dir() =>

@@ -211,9 +211,11 @@ fn a_secret_that_is_typed_is_stored_with_a_warning() {
     let typed = format!("with the key ghp_{}", "x7Kq".repeat(9));
     let shop = Shop::new();
     assert!(shop.talk(&[&typed]).stderr.contains("secret"));
-    assert_eq!(shop.decisions(), [format!("limit.key typed: {typed}")]);
+    assert!(shop.file().contains(&"x7Kq".repeat(9)));
+    let listed = "limit.key typed: with the key [redacted]";
+    assert_eq!(shop.decisions(), [listed]);
     shop.reply("back");
-    assert!(!shop.file().contains("ghp_"));
+    assert!(!shop.file().contains("x7Kq"));
     shop.start(&["--record", &format!("Access: {typed}")], "")
         .says("secret");
     shop.spec(&["interview", "--goal", &format!("Sign in {typed}")])
