@@ -118,6 +118,11 @@ impl Wanted {
         if let Some(file) = file(path) {
             return Self::of_file(context, &file, line);
         }
+        let in_file = text.rsplit_once(':').and_then(|(path, name)| {
+            let path = path.trim_end_matches(':');
+            file(path).map(|_| (name, Some(path)))
+        });
+        let (text, near) = in_file.unwrap_or((text, near));
         let split = text
             .rsplit_once("::")
             .or_else(|| text.rsplit_once(['.', '#']));

@@ -99,6 +99,14 @@ fn a_common_word_counts_only_beside_its_owner() {
 }
 
 #[test]
+fn a_name_may_follow_the_path_of_its_file() {
+    for name in ["shop/checkout.py:wrap", "shop/checkout.py::wrap"] {
+        let definition = found(SHOP, name).definition;
+        assert_eq!(definition.to_string(), "shop/checkout.py:5");
+    }
+}
+
+#[test]
 fn a_function_has_callers() {
     assert_eq!(names(&found(SHOP, "wrap()").callers), ["pay"]);
 }
