@@ -177,7 +177,7 @@ fn autocrlf() {
     shell(&sandbox, "rm -r specs; git checkout -q .").expect(0);
     assert!(sandbox.read(FILE).contains("\r\n"));
     interview(&sandbox).expect(0);
-    assert_eq!(phases(&sandbox).len(), 6);
+    assert_eq!(phases(&sandbox).len(), 5);
     let diff = sandbox.spec(&["diff", "HEAD", "--json"]).expect(0).json();
     assert_eq!(diff["specs"], serde_json::json!([]));
 }
@@ -192,7 +192,7 @@ fn ssh_signing() {
     );
     everything_works(&sandbox);
     let signed = sandbox.git(&["log", "--format=%G?", "--", FILE]);
-    assert_eq!(signed, "G\n".repeat(6));
+    assert_eq!(signed, "G\n".repeat(5));
 }
 
 #[test]
