@@ -56,7 +56,7 @@ fn every_fault_is_listed_and_nothing_passes() {
         .says("`contradicted` needs a quote");
     let output = sandbox.spec_with(&["verify", "--evidence", "-"], "{\"items\": 3}");
     output.expect(2).says("the evidence cannot be read");
-    sandbox.write("huge.json", &" ".repeat(2 << 20));
+    sandbox.write("huge.json", " ".repeat(2 << 20));
     let output = sandbox.spec(&["verify", "--evidence", "huge.json"]);
     output.expect(2).says("over the limit of 1 MiB");
 }
