@@ -105,9 +105,9 @@ fn a_pack_leads_only_where_the_goal_adds_its_very_subject() {
 }
 
 /// An example with every part, and one of each kind of relative.
-fn example() -> Example {
+fn example(folder: &str) -> Example {
     let at = Spot {
-        path: "src/app/models.py".to_owned(),
+        path: format!("src/{folder}/models.py"),
         line: 1,
     };
     let named = vec![Named {
@@ -212,7 +212,9 @@ impl Worlds<'_> {
             scope.test_file = Some("tests/test_views.py".to_owned());
         }
         scope.existing = self.chance(30).then(|| "src/app/old.py:1".to_owned());
-        scope.example = self.chance(50).then(|| Arc::new(example()));
+        let quoted: Vec<_> = conditions.split('\'').skip(1).step_by(2).collect();
+        let folder = self.pick(&quoted).unwrap_or(&"app");
+        scope.example = self.chance(50).then(|| Arc::new(example(folder)));
         scope
             .packs
             .extend((pack.territory.is_none() && self.chance(50)).then(|| pack.id.clone()));

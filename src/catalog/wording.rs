@@ -199,7 +199,9 @@ impl Wording {
             self.environment.add_global(name, value);
         }
         let names = |list: fn(&Example) -> &Vec<Named>| -> Vec<_> {
-            let named = example.into_iter().flat_map(list).take(MAX_NAMED);
+            let mut seen = std::collections::HashSet::new();
+            let named = example.into_iter().flat_map(list);
+            let named = named.filter(|it| seen.insert(&it.name)).take(MAX_NAMED);
             named.map(|it| code(Some(&it.name))).collect()
         };
         let parts = example.into_iter().flat_map(|it| &it.parts);

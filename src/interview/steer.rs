@@ -243,10 +243,10 @@ impl Dialogue<'_> {
         let sought = match reply {
             Reply::Pick(at, _) => offered.get(at).cloned(),
             Reply::Text(words) if !self.setting.phrasebook.replies.is_none(&words) => {
-                Some(Sought {
-                    name: words.trim_matches(['`', ' ']).to_owned(),
-                    near: None,
-                })
+                let name = words.trim_matches(['`', ' ']).to_owned();
+                // Of several things with that name, the one on offer is meant.
+                let known = offered.iter().find(|it| it.name == name).cloned();
+                Some(known.unwrap_or(Sought { name, near: None }))
             }
             Reply::Text(_) | Reply::Assume | Reply::Skip | Reply::Decline | Reply::Unknown => None,
             other => {

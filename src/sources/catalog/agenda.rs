@@ -13,6 +13,9 @@ use crate::language::{Intent, capitalised};
 const MAX_LINES: usize = 10;
 const MAX_LATER_LINES: usize = 6;
 
+/// Lines that fit any change only fill an agenda up to this length.
+const MAX_WITH_GENERAL: usize = 7;
+
 /// How many lines the packs that the goal only touches may have between them.
 const MAX_FROM_PACKS: usize = 2;
 
@@ -96,6 +99,7 @@ impl<'a> Canvas<'a> {
                 _ if !self.applies(pack, topic) => Some(self.why_not(pack, topic)),
                 Some((_, rival)) => Some(format!("\"{}\" has the same concern", rival.name)),
                 None if taken.len() >= room
+                    || (pack.territory.is_some() && taken.len() >= MAX_WITH_GENERAL)
                     || (is_touched(pack) && from_packs >= MAX_FROM_PACKS) =>
                 {
                     Some("weightier topics fill the agenda".to_owned())

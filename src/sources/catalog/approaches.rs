@@ -62,6 +62,7 @@ impl<'a> Canvas<'a> {
             let files: Vec<_> = files.map(|(_, Place { path, .. })| path.clone()).collect();
             let is_called_for = task.roles.is_empty()
                 || !files.is_empty()
+                || wanted(Role::Tests)
                 || (has_migration && wanted(Role::Migration));
             is_called_for.then(|| Task {
                 text: self.text(pack, &task.text),
