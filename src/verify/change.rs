@@ -253,7 +253,7 @@ impl Comments {
         }
         if let Some(end) = self.until {
             self.until = Some(end).filter(|end| !line.contains(end));
-            return "";
+            return if is_annotation(start) { line } else { "" };
         }
         let block = BLOCKS.iter().find(|(open, _)| start.starts_with(open));
         if let Some((open, end)) = block.filter(|_| !self.in_string) {
@@ -268,6 +268,12 @@ impl Comments {
         }
         &line[..trailing_comment(line).unwrap_or(line.len())]
     }
+}
+
+/// PHP's frameworks run what a doc comment says with `* @Route("/export")`.
+fn is_annotation(line: &str) -> bool {
+    let name = line.strip_prefix("* @").and_then(|it| it.split_once('('));
+    name.is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.contains(' '))
 }
 
 /// Where a comment starts behind code, outside quotes.
@@ -324,6 +330,9 @@ mod tests {
             ["if x:", "c = 'a # b'", &opening, "select", quotes, "h()"]
         );
         assert!(!changed("a.py", "a\n# old\n", "a\n\n# new\n").changes_code());
+        let doc = |line: &str| format!("/**\n * {line}\n */\n");
+        assert!(changed("a.php", &doc("@Route('a')"), &doc("@Route('b')")).changes_code());
+        assert!(!changed("a.php", &doc("@see a()"), &doc("@see b()")).changes_code());
         assert!(changed("a.py", "a\nb\n", "a\n# b\n").changes_code());
     }
 }

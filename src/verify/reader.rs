@@ -263,6 +263,10 @@ pub fn apply(
                         item.id, verdict.status
                     ));
                 }
+                // The rule's verdict stands, and a reader who agrees can say more of why.
+                Some(_) if item.status == verdict.status && !verdict.why.is_empty() => {
+                    item.why = format!("{}. The {by} agrees: {}", item.why, verdict.why);
+                }
                 Some(_) => {}
                 None => {
                     item.status = verdict.status;
