@@ -5,9 +5,11 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use ignore::gitignore::GitignoreBuilder;
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
@@ -18,6 +20,11 @@ const MAX_FILES: usize = 300;
 const MAX_PASSAGES: usize = 5;
 const MAX_PASSAGES_OF_FILE: usize = 3;
 const MAX_CHARS: usize = 400;
+
+/// The tags with which Markdown is commonly dressed. `Vec<T>` is none.
+static HTML_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"</?(?:details|summary|p|b|i|br|div|kbd)\s*/?>").expect("a valid pattern")
+});
 
 /// What a passage must score. One rare word of the goal in a firm sentence is just enough.
 const ENOUGH: f64 = 1.5;
@@ -188,12 +195,17 @@ fn passages(path: &str, text: &str) -> Vec<Passage> {
                     .join(" ");
                 let line = line.trim_start_matches(['-', '+', ' ']);
                 let line = line.strip_prefix("* ").unwrap_or(line);
+                let line = HTML_TAG.replace_all(line, "");
+                let line = line.trim();
                 passages.push(Passage {
                     path: path.to_owned(),
                     line: line_number(text.as_bytes(), span.start) as u32,
                     heading: heading.clone(),
                     text: match line.char_indices().nth(MAX_CHARS) {
-                        Some((end, _)) => format!("{}…", &line[..end]),
+                        Some((end, _)) => {
+                            let whole_words = line[..end].rsplit_once(' ').map(|it| it.0);
+                            format!("{}…", whole_words.unwrap_or(&line[..end]))
+                        }
                         None => line.to_owned(),
                     },
                 });

@@ -124,9 +124,11 @@ impl Decision {
             question: one_line(made.question().unwrap_or_default()),
             answer: one_line(&made.answer),
             line: one_line(&format!("{made}{mark}")),
-            work: match is_from_request(made) {
-                true => one_line(&statement),
-                false => sentence(&made.to_string()),
+            work: match (is_from_request(made), made.question(), made.requirement()) {
+                (true, ..) => one_line(&statement),
+                (_, Some(_), Some(rule)) => one_line(&format!("Implement: {rule}")),
+                (_, Some(_), None) => one_line(&format!("Implement the answer: {statement}")),
+                (_, None, _) => sentence(&made.to_string()),
             },
             statement: one_line(&statement),
             assumed,

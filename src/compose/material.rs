@@ -188,7 +188,7 @@ fn facts(records: &[&StageRecord]) -> Vec<Fact> {
     let mut facts: Vec<Fact> = Vec::new();
     for (fact, entry) in records.iter().flat_map(|record| record.fact_lines()) {
         let line = one_line(&entry.text);
-        let stands_alone = fact.label.is_empty() || fact.label == "Found";
+        let stands_alone = fact.label.is_empty() || fact.label == crate::document::FactLine::FOUND;
         facts.push(Fact {
             key: format!("fact {}", if stands_alone { &line } else { &fact.label }),
             label: fact.label,

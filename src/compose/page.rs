@@ -6,7 +6,7 @@ use super::places::{self, Site};
 use super::prose::{code_list, is_from_request, lead_in, one_line, sentence};
 use crate::document::outline::{self, Kind};
 use crate::document::{
-    Approach, Decision, Entry, Origin, Progress, Stage, StageRecord, Status, escape,
+    Approach, Decision, Entry, Origin, Progress, Stage, StageRecord, Status, Task, escape,
 };
 
 /// How much of a pasted request is quoted.
@@ -35,6 +35,8 @@ pub fn markdown(name: &str, progress: &Progress, setting: Setting) -> String {
         .filter(|made| !made.answer.is_empty())
         .collect();
     let sites = places::gather(&records);
+    let chosen = records.iter().filter_map(|record| record.approach.as_ref());
+    let tasks: Vec<_> = chosen.flat_map(Approach::tasks).collect();
     let entries = |list: fn(&StageRecord) -> &Vec<Entry>| {
         let entries = records.iter().flat_map(|record| list(record));
         let entries = entries.filter(|entry| !super::is_skipped(&entry.text));
@@ -44,7 +46,10 @@ pub fn markdown(name: &str, progress: &Progress, setting: Setting) -> String {
         ("Request", request(progress)),
         (
             "Decisions",
-            decisions.iter().flat_map(|made| decision(made)).collect(),
+            decisions
+                .iter()
+                .flat_map(|made| decision(made, &tasks))
+                .collect(),
         ),
         ("Approach", approaches(&records)),
         (
@@ -132,8 +137,16 @@ fn request(progress: &Progress) -> Vec<String> {
     lines
 }
 
-fn decision(made: &Decision) -> Vec<String> {
-    let brought = made.consequences();
+fn decision(made: &Decision, tasks: &[Task]) -> Vec<String> {
+    let mut brought = made.consequences();
+    // The approach's steps give the files of the decisions that they carry out.
+    let is_placed = |path: &String| {
+        let mut serving = tasks.iter().filter(|it| it.topics.contains(&made.topic));
+        serving.any(|it| it.files.contains(path))
+    };
+    if brought.places.iter().all(is_placed) {
+        brought.places.clear();
+    }
     let is_said = |text: &str| {
         let text = text.trim_end_matches('.');
         brought.requirement.contains(text) || brought.acceptance.contains(text)

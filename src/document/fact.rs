@@ -29,6 +29,9 @@ impl FactLine {
     /// The value of a topic that was looked for in vain.
     pub const NONE_FOUND: &str = "none found";
 
+    /// The label of a reader's finding: a sentence, and then its evidence.
+    pub const FOUND: &str = "Found";
+
     pub fn parse(line: &str) -> Self {
         let (label, mut rest) = split_label(line);
         let mut values = Vec::new();

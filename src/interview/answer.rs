@@ -76,10 +76,14 @@ impl Dialogue<'_> {
             Some(none) if none.is_empty() => {
                 (choice.label.clone(), question.consequences_of(none, offer))
             }
-            Some(some) => (
-                format!("{}: {}", choice.label, question.naming(some)),
-                question.consequences_of(some, offer),
-            ),
+            Some(some) => {
+                let named = question.naming(some);
+                let answer = match choice.label.to_lowercase().contains(&named.to_lowercase()) {
+                    true => choice.label.clone(),
+                    false => format!("{}: {named}", choice.label),
+                };
+                (answer, question.consequences_of(some, offer))
+            }
             None => (
                 choice.label.clone(),
                 offer.map(|it| it.consequences.clone()).unwrap_or_default(),

@@ -3,10 +3,11 @@
 use super::dialogue::{Dialogue, Next, Step};
 use super::key::Listed;
 use super::memory::Move;
+use super::propose::approach_id;
 use super::{Note, Prompt, Purpose, Reply};
-use crate::document::{Comment, Entry, Marker, Origin};
+use crate::document::{Comment, Entry, FactLine, Marker, Origin};
 use crate::language::slug;
-use crate::plan::{Plan, Wording};
+use crate::plan::{Plan, Proposal, Wording};
 use crate::sources::{Course, FROM, Need, Steer};
 
 /// What the places and facts of a plan are marked as coming from.
@@ -55,7 +56,8 @@ impl Dialogue<'_> {
         if let Some(facts) = &plan.facts {
             let lines = &mut self.log.record().facts;
             lines.retain(|entry| entry.meta.get(FROM) != Some(PLAN));
-            let line = |it: &crate::plan::Fact| format!("Found: {} (`{}`)", it.text, it.at);
+            let line =
+                |it: &crate::plan::Fact| format!("{}: {} (`{}`)", FactLine::FOUND, it.text, it.at);
             lines.extend(facts.iter().map(|it| Entry::new(&line(it), from())));
         }
         if let Some(questions) = &plan.questions {
@@ -83,8 +85,7 @@ impl Dialogue<'_> {
             self.memory.plan.findings.clone_from(findings);
         }
         if let Some(approaches) = &plan.approaches {
-            self.memory.plan.approaches.clone_from(approaches);
-            self.refresh_approach();
+            self.take_approaches(approaches);
         }
         Ok(())
     }
@@ -96,13 +97,39 @@ impl Dialogue<'_> {
         }
     }
 
-    /// The approach that was chosen stays, with the tasks that the plan now has for it.
-    fn refresh_approach(&mut self) {
-        let proposals = &self.memory.plan.approaches;
-        if let Some(chosen) = &mut self.log.record().approach
-            && let Some(now) = proposals.iter().find(|it| it.name == chosen.name)
-        {
-            chosen.set_work((&now.gain, &now.cost), &now.tasks);
+    /// An approach that was chosen stays, with the tasks that the plan now has for it. The user is
+    /// not asked to choose it again in a later stage.
+    fn take_approaches(&mut self, proposals: &[Proposal]) {
+        let mut renewed = Vec::new();
+        for record in self.log.stages_mut() {
+            if let Some(chosen) = &mut record.approach
+                && let Some(now) = proposals.iter().find(|it| it.id == slug(&chosen.name))
+            {
+                let term = |new: &str, old: Option<&str>| match new {
+                    "" => old.unwrap_or_default().to_owned(),
+                    new => new.to_owned(),
+                };
+                let terms = (
+                    term(&now.gain, chosen.gain()),
+                    term(&now.cost, chosen.cost()),
+                );
+                let tasks = match now.tasks.is_empty() {
+                    true => chosen.tasks(),
+                    false => now.tasks.clone(),
+                };
+                chosen.set_work((&terms.0, &terms.1), &tasks);
+                renewed.push(record.stage);
+            }
+        }
+        match renewed.into_iter().find(|stage| *stage != self.cx.stage) {
+            Some(earlier) => {
+                self.memory.plan.approaches.clear();
+                if !self.memory.has_dealt_with(&approach_id(earlier)) {
+                    self.memory.answered(&approach_id(earlier));
+                }
+            }
+            None if proposals.len() == 1 => {}
+            None => self.memory.plan.approaches = proposals.to_vec(),
         }
     }
 

@@ -97,7 +97,10 @@ impl Dialogue<'_> {
                 prompt,
                 "This one has no options. Answer in a sentence, or `skip` it.",
             ),
-            _ => Ok(Next::Advance),
+            _ => {
+                self.say("Nothing was added to that answer.");
+                Ok(Next::Advance)
+            }
         }
     }
 

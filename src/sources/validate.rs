@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::draft::{self, Claim, Draft, refusal};
-use crate::codebase::{Reader, Refusal};
+use crate::codebase::{Reader, Refusal, redact, without_secrets};
 use crate::document::{Approach, Citation, Consequences, Origin, Place, Progress, Task};
 use crate::error::Result;
 use crate::language::slug;
@@ -145,9 +145,12 @@ impl Check<'_> {
             }
             Ok(text) => {
                 let wanted = claim.line.unwrap_or(1);
-                line = lines_of(&text, &claim.quote).min_by_key(|line| line.abs_diff(wanted));
+                // The file's secrets are masked, and an agent that read it for itself quotes them.
+                let masked = redact(&claim.quote);
+                let lines = lines_of(&text, &claim.quote).chain(lines_of(&text, &masked));
+                line = lines.min_by_key(|line| line.abs_diff(wanted));
                 if line.is_none() {
-                    let quote = plain(&claim.quote);
+                    let quote = plain(&without_secrets(&claim.quote));
                     self.fault(
                         at,
                         format_args!("`{path}` does not have the quote \"{quote}\""),
@@ -324,10 +327,17 @@ impl Check<'_> {
         }
         if let Some(approaches) = plan.approaches.as_ref().filter(|all| !all.is_empty()) {
             let names: HashSet<_> = approaches.iter().map(|it| &it.id).collect();
-            if !(2..=MAX_OPTIONS).contains(&approaches.len()) || names.len() < approaches.len() {
+            let stages = self.progress.stages.iter();
+            let mut chosen = stages.filter_map(|record| record.approach.as_ref());
+            let fewest = match chosen.any(|it| names.contains(&slug(&it.name))) {
+                true => 1,
+                false => 2,
+            };
+            let count = approaches.len();
+            if !(fewest..=MAX_OPTIONS).contains(&count) || names.len() < count {
                 self.fault(
                     "approaches",
-                    "give two or three, each with a name of its own",
+                    "give two or three, each with a name of its own, or only the one that was chosen",
                 );
             }
         }

@@ -3,6 +3,7 @@
 mod backends;
 mod command;
 mod dialogue;
+#[cfg(unix)]
 mod offer;
 mod privacy;
 mod reading;

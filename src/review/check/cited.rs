@@ -138,17 +138,16 @@ fn heading_of(document: &Document, block: &Block, item: &Item) -> String {
 }
 
 fn of_fact<'s>(document: &'s Document, block: &'s Block) -> Vec<Cited<'s>> {
-    let evidence = FactLine::parse(&block.text)
-        .values
-        .into_iter()
-        .flat_map(|value| value.evidence);
+    let FactLine { label, values } = FactLine::parse(&block.text);
+    let evidence = values.into_iter().flat_map(|value| value.evidence);
     let paths: HashSet<_> = evidence.map(|citation| citation.path).collect();
-    let spans = block
-        .text
-        .split('`')
-        .skip(1)
-        .step_by(2)
-        .map(|span| without_line(span).0);
+    // A finding's sentence names things in the code, and `pytest.warns` is no file.
+    let cited = match label == FactLine::FOUND {
+        true => block.text.rsplit_once(" (").map(|(_, evidence)| evidence),
+        false => None,
+    };
+    let spans = cited.unwrap_or(&block.text).split('`').skip(1).step_by(2);
+    let spans = spans.map(|span| without_line(span).0);
     let cite = |written: &'s str| {
         // A fact that was written by hand may cite its file in any way.
         let path = if paths.contains(written) && !written.contains(char::is_control) {

@@ -109,7 +109,11 @@ impl Look {
         let shown = shown.filter(|(_, text)| !text.trim().is_empty());
         let rows = shown
             .map(|(number, text)| format!("{number}|{}\n", cut(text.trim_end(), MAX_LINE_CHARS)));
-        format!("{}(The file has {count} lines.)", rows.collect::<String>())
+        let rows: String = rows.collect();
+        match last < wanted.min(count) {
+            true => format!("{rows}(Stopped at line {last}. The file has {count} lines.)"),
+            false => format!("{rows}(The file has {count} lines.)"),
+        }
     }
 }
 
@@ -146,10 +150,12 @@ fn hits(all: &[Hit]) -> String {
     let each = HITS_A_FILE.max(QUOTED_FILES * 2 / files.len().max(1));
     for (index, file) in files.iter().take(NAMED_FILES).enumerate() {
         let path = line(&file[0].path, MAX_LINE_CHARS);
-        rows.push(format!("{path} ({})", file.len()));
-        let quoted = file
-            .iter()
-            .take(if index < QUOTED_FILES { each } else { 0 });
+        let shown = if index < QUOTED_FILES { each } else { 0 };
+        rows.push(match file.len() {
+            count if count > shown => format!("{path} ({shown} of {count} shown)"),
+            count => format!("{path} ({count})"),
+        });
+        let quoted = file.iter().take(shown);
         rows.extend(quoted.map(|hit| format!("{}|{}", hit.line, hit.text)));
     }
     if all.is_empty() {

@@ -168,7 +168,7 @@ mod signals {
         let sandbox = with_unstaged_work();
         sandbox.script(
             HOOK,
-            "trap 'touch ~/told; exit 1' INT; touch ~/inside; sleep 100",
+            "trap 'touch ~/told; exit 1' INT; touch ~/inside; for _ in $(seq 600); do sleep 0.1; done",
         );
         let mut terminal = at_terminal(&sandbox);
         wait_for(|| sandbox.home.join("inside").exists());

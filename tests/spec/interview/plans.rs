@@ -95,6 +95,7 @@ fn a_person_answers_an_agents_plan_later_and_every_decision_reaches_the_document
     }
     for text in [
         "Write cancel()",
+        "Implement: When a customer cancels, the system shall refuse.",
         "FR-1",
         "FR-2",
         "FR-3",
@@ -125,6 +126,42 @@ fn a_new_plan_replaces_what_is_unasked_and_changes_no_answer() {
     reply(&shop, "a")
         .says("Who may cancel: Support and the owner\n   Requirement: Support may cancel.");
     assert_eq!(shown(&shop)["stages"][0]["decisions"][1]["answer"], "Yes");
+}
+
+#[test]
+fn a_later_plan_renews_the_tasks_of_the_chosen_approach_without_asking() {
+    let (shop, _) = planned();
+    for _ in 0..4 {
+        shop.spec(&["interview", "cancel", "--yes"]).expect(0);
+    }
+    let tasks = json!([{"text": "Write and call cancel()", "files": ["shop/orders/cancel.py"]}]);
+    let plan = json!({"approaches": [{"name": "A service", "tasks": tasks}]});
+    replan(&shop, plan, &[]).asks("recap", "recap");
+    reply(&shop, "yes");
+
+    let page = shop
+        .spec(&["show", "cancel", "--format", "markdown"])
+        .stdout;
+    assert_eq!(page.matches("**A service").count(), 1, "{page}");
+    assert!(page.contains("Write and call") && page.contains("Gain: one path"));
+    let tasks = shop.read("specs/cancel/tasks.md");
+    assert!(tasks.contains("Write and call") && !tasks.contains("Write cancel()"));
+    assert!(!shop.spec(&["check"]).stdout.contains("stale"));
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_fact_may_name_code_and_quote_a_line_that_holds_a_secret() {
+    let shop = Sandbox::fixture("shop");
+    shop.write("shop/login.py", "user.set_password('a1b2c3d4e5')\n");
+    shop.commit_all("Add a login");
+    let fact = json!({"text": "Tests will need `pytest.warns`", "path": "shop/login.py",
+                      "quote": "set_password('a1b2c3d4e5')"});
+    give(&shop, &json!({"facts": [fact]}).to_string(), &["--yes"]).expect(0);
+    assert!(shop.read(FILE).contains("`shop/login.py:1`") && !shop.read(FILE).contains("a1b2"));
+    assert!(!shop.spec(&["check"]).stdout.contains("missing-path"));
+    std::fs::remove_file(shop.root.join("shop/login.py")).unwrap();
+    assert!(shop.spec(&["check"]).stdout.contains("missing-path"));
 }
 
 #[test]

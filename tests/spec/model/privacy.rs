@@ -42,6 +42,7 @@ fn secrets_are_never_sent() {
         "def greeting(): 'from-an-excluded-file'\n",
     );
     std::fs::write(sandbox.home.join("outer.py"), "greeting = 'from-outside'").unwrap();
+    #[cfg(unix)]
     std::os::unix::fs::symlink(sandbox.home.join("outer.py"), sandbox.root.join("link.py"))
         .unwrap();
     let written = "- Mail password: hunter2hunter\n- Server: postgres://app:s3cretpw@db/shop";
