@@ -41,7 +41,9 @@ pub fn storable(what: &str, text: &str) -> Result<String> {
             "the {what} is longer than the limit of {} KiB, and was not stored",
             MAX_REPLY_BYTES >> 10
         ))
-        .hint("Put the long text in a file of its own, and give that file's path instead."));
+        .hint(
+            "Shorten it, for example by leaving out logs, or by naming a file that holds them.",
+        ));
     }
     Ok(text.replace('\0', "\u{FFFD}"))
 }
