@@ -91,10 +91,11 @@ impl Catalog {
         own.chain(pack.include.iter().filter_map(|id| self.topic(id)))
     }
 
-    /// A warning for each fact that a team's file asks for and that no probe gives.
-    pub fn unknown_facts(&self, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    /// A warning for each call in a team's files that can never be true. `probed` has the topic and
+    /// the value of every fact that a probe can give.
+    pub fn never_true(&self, probed: &[(String, String)]) -> Vec<String> {
         let own = self.packs.iter().filter(|pack| !pack.source.is_built_in());
-        own.flat_map(|pack| validate::unknown_facts(pack, &is_known))
+        own.flat_map(|pack| validate::never_true(self, pack, probed))
             .collect()
     }
 

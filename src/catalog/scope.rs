@@ -34,6 +34,8 @@ pub struct Scope {
     pub packs: Vec<String>,
     /// The ids of the shapes that the user chose.
     pub shapes: Vec<String>,
+    /// The one of them that the example was not chosen for.
+    pub without_example: Option<String>,
     pub example: Option<Arc<Example>>,
 }
 
@@ -66,12 +68,7 @@ impl Scope {
 
     /// "Passkeys (WebAuthn)" goes by either name.
     pub fn using(&self, value: &str) -> Option<&Known> {
-        let named = |fact: &&Known| {
-            std::iter::once(fact.value.as_str())
-                .chain(fact.value.split(['(', ')']))
-                .any(|name| !value.is_empty() && name.trim().eq_ignore_ascii_case(value))
-        };
-        self.facts.iter().find(named)
+        self.facts.iter().find(|fact| is_called(&fact.value, value))
     }
 
     /// The closest file's folder, with its final slash.
@@ -98,4 +95,10 @@ impl Scope {
 
 fn folder(file: &str) -> Option<&str> {
     Some(&file[..=file.rfind('/')?])
+}
+
+/// A fact's value goes by all of it, and by the parts before and inside its brackets.
+pub(super) fn is_called(value: &str, name: &str) -> bool {
+    let mut names = std::iter::once(value).chain(value.split(['(', ')']));
+    !name.is_empty() && names.any(|it| it.trim().eq_ignore_ascii_case(name))
 }

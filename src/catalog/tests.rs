@@ -57,19 +57,17 @@ fn the_built_in_catalog_keeps_every_rule() {
 #[test]
 fn conditions_are_short_and_ask_only_for_facts_that_a_probe_gives() {
     let condition = Regex::new(r#"\b(?:when|prefer) = "([^"]*)""#).unwrap();
-    let probes = Templates::default().folder("probes").unwrap();
-    let is_probed = |topic: &str| {
-        let declared = [format!("[{topic}"), format!("\"{topic}\"")];
-        let has = |text: &str| declared.iter().any(|it| text.contains(it));
-        topic == "language" || probes.iter().any(|probe| has(&probe.text))
-    };
+    let config = crate::config::Config::default();
+    let codebase =
+        crate::codebase::Codebase::new(".".as_ref(), None, &config, &Templates::default());
+    let (catalog, probed) = (catalog(), codebase.unwrap().known_values());
     let mut faults = Vec::new();
-    for pack in &catalog().packs {
+    for pack in &catalog.packs {
         let named = pack.names.0.iter().map(|(_, it)| it.to_string());
         let inline = condition.captures_iter(&pack.source.text);
         let all = named.chain(inline.map(|found| found[1].to_owned()));
         faults.extend(all.filter(|condition| condition.len() > 200));
-        faults.extend(validate::unknown_facts(pack, is_probed));
+        faults.extend(validate::never_true(&catalog, pack, &probed));
     }
     assert_eq!(faults, Vec::<String>::new());
 }
@@ -126,6 +124,7 @@ fn example(folder: &str) -> Example {
             .map(part)
             .collect(),
         definition: at.clone(),
+        is_defined: true,
         family: named.clone(),
         options: named.clone(),
         callers: named,

@@ -9,6 +9,7 @@ use regex::Regex;
 use super::pack::qualify;
 use super::wording::Condition;
 use super::{Answer, Catalog, Pack, Recipe, Scope, Text, Topic, Wording};
+use crate::codebase::Role;
 use crate::document::Approach;
 use crate::error::{Error, Result};
 
@@ -18,22 +19,38 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-static FACT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\bfacts?\('([^']*)'").expect("a valid pattern"));
+static LOOKUP: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\b(facts?|uses|shape|on|part|matches)\(('[^']*'(?:, *'[^']*')*)";
+    Regex::new(pattern).expect("a valid pattern")
+});
 
 /// The ids of a territory that earlier versions had.
 const RETIRED: &str = "behaviour.";
 
-/// A sentence for each fact that the file asks for and that no probe gives.
-pub(super) fn unknown_facts(pack: &Pack, is_known: impl Fn(&str) -> bool) -> Vec<String> {
-    let calls = FACT.captures_iter(&pack.source.text);
-    let topics = calls.filter_map(|call| call.get(1));
-    let unknown = topics.filter(|topic| !is_known(topic.as_str()));
-    let fault = |topic: regex::Match| {
-        let fault = format!("no probe gives the fact `{}`", topic.as_str());
-        pack.source.error(topic.start(), fault).message
-    };
-    unknown.map(fault).collect()
+/// A sentence for each thing that the file asks about and that can never be there.
+pub(super) fn never_true(
+    catalog: &Catalog,
+    pack: &Pack,
+    probed: &[(String, String)],
+) -> Vec<String> {
+    let mut faults = Vec::new();
+    for call in LOOKUP.captures_iter(&pack.source.text) {
+        for name in call[2].split('\'').skip(1).step_by(2) {
+            let is_topic = || name.ends_with("-command") || probed.iter().any(|it| it.0 == name);
+            let is_value = || probed.iter().any(|it| super::scope::is_called(&it.1, name));
+            let fault = match &call[1] {
+                "fact" | "facts" if !is_topic() => "no probe gives the fact",
+                "uses" if !is_value() => "no probe gives the value",
+                "shape" | "on" if catalog.owner(name).is_none() => "no shape or pack has the id",
+                "part" if name.parse::<Role>().is_err() => "no part is called",
+                "matches" if Regex::new(name).is_err() => "this is no regular expression:",
+                _ => continue,
+            };
+            let at = call.get_match().start();
+            faults.push(pack.source.error(at, format!("{fault} `{name}`")).message);
+        }
+    }
+    faults
 }
 
 pub(super) fn pack(catalog: &Catalog, pack: &Pack) -> Result<()> {

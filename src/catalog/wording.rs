@@ -71,6 +71,10 @@ const FUEL: u64 = 2_000_000;
 /// The variable that tells the functions whose short ids they are given.
 const OWNER: &str = "pack";
 
+/// The names that say something of the example.
+const EXAMPLE_TEXTS: [&str; 4] = ["example", "example_owner", "example_at", "example_file"];
+const EXAMPLE_LISTS: [&str; 4] = ["parts", "family", "related_options", "callers"];
+
 /// How many of an example's relatives a sentence names.
 const MAX_NAMED: usize = 4;
 
@@ -184,18 +188,13 @@ impl Wording {
     fn add_example(&mut self) {
         let example = self.scope.example.as_deref();
         let at = example.map(|it| &it.definition);
-        for (name, value) in [
-            ("example", code(example.map(|it| &it.name))),
-            (
-                "example_owner",
-                code(example.and_then(|it| it.owner.as_ref())),
-            ),
-            (
-                "example_at",
-                code(at.map(|at| format!("{}:{}", at.path, at.line))),
-            ),
-            ("example_file", code(at.map(|at| &at.path))),
-        ] {
+        let texts = [
+            code(example.map(|it| &it.name)),
+            code(example.and_then(|it| it.owner.as_ref())),
+            code(at.map(|at| format!("{}:{}", at.path, at.line))),
+            code(at.map(|at| &at.path)),
+        ];
+        for (name, value) in EXAMPLE_TEXTS.into_iter().zip(texts) {
             self.environment.add_global(name, value);
         }
         let names = |list: fn(&Example) -> &Vec<Named>| -> Vec<_> {
@@ -206,15 +205,13 @@ impl Wording {
         };
         let parts = example.into_iter().flat_map(|it| &it.parts);
         let parts = parts.filter(|part| is_optional(part.role));
-        for (name, value) in [
-            (
-                "parts",
-                parts.map(|it| in_sentence(it.role.label())).collect(),
-            ),
-            ("family", names(|it| &it.family)),
-            ("related_options", names(|it| &it.options)),
-            ("callers", names(|it| &it.callers)),
-        ] {
+        let lists = [
+            parts.map(|it| in_sentence(it.role.label())).collect(),
+            names(|it| &it.family),
+            names(|it| &it.options),
+            names(|it| &it.callers),
+        ];
+        for (name, value) in EXAMPLE_LISTS.into_iter().zip(lists) {
             self.environment.add_global(name, value);
         }
         self.add("part", |scope, _, role, _| {
@@ -402,6 +399,11 @@ impl Wording {
         let mut known = self.locals.borrow_mut();
         let locals = known.entry(owner.to_owned()).or_insert_with(|| {
             let mut locals = BTreeMap::from([(OWNER.to_owned(), Value::from(owner))]);
+            if self.scope.without_example.as_deref() == Some(owner) {
+                let texts = EXAMPLE_TEXTS.map(|name| (name.to_owned(), Value::from("")));
+                let lists = EXAMPLE_LISTS.map(|name| (name.to_owned(), Vec::<Value>::new().into()));
+                locals.extend(texts.into_iter().chain(lists));
+            }
             for (name, condition) in self.names.get(owner).iter().flat_map(|names| &names.0) {
                 let value = self.value(condition, Value::from(locals.clone()));
                 locals.insert(

@@ -83,8 +83,8 @@ impl<'a> Background<'a> {
         }
         let codebase = self.project.codebase()?;
         self.knowledge.technologies = codebase.known_values();
-        let is_known = |topic: &str| self.knowledge.has_probe(topic);
-        self.warnings.extend(self.catalog.unknown_facts(is_known));
+        self.warnings
+            .extend(self.catalog.never_true(&self.knowledge.technologies));
         self.codebase = Some(codebase);
         self.sought = sought_words(progress);
         if stage != Stage::Idea {

@@ -64,12 +64,6 @@ pub enum Need {
 }
 
 impl Knowledge {
-    /// Whether anything could give a fact of this topic.
-    pub fn has_probe(&self, topic: &str) -> bool {
-        let mut probed = self.technologies.iter();
-        topic.ends_with("-command") || probed.any(|(known, _)| known == topic)
-    }
-
     pub fn like(&self, sought: &Sought) -> Result<&Like, Need> {
         let found = self.examples.get(sought);
         found.ok_or_else(|| Need::Example(sought.clone()))

@@ -1,7 +1,7 @@
 //! The files that a change would touch, each as `path:line` so that an editor can open it.
 
 use super::{Page, Tone, Ui};
-use crate::codebase::{Candidate, Example, Named, Survey};
+use crate::codebase::{Candidate, Example, Named, Role, Survey};
 
 pub fn page(ui: &Ui, survey: &Survey) -> Page {
     let mut page = ui.page();
@@ -53,7 +53,11 @@ pub fn example(ui: &Ui, example: &Example, limit: usize) -> Page {
     page.put(Tone::Strong, title(&example.name, example.owner.as_deref()))
         .end();
     for part in &example.parts {
-        page.end().put(Tone::Strong, part.role.label()).end();
+        let label = match part.role {
+            Role::Definition if !example.is_defined => "No definition was found. The likeliest use",
+            role => role.label(),
+        };
+        page.end().put(Tone::Strong, label).end();
         for spot in part.spots.iter().take(limit) {
             page.put(Tone::Accent, format!("    {spot}")).end();
         }

@@ -140,7 +140,7 @@ fn a_released_pack_may_have_hints_and_refer_to_dropped_topics() {
 fn a_condition_that_fails_or_names_no_fact_is_reported() {
     let sandbox = shop();
     let pack = sandbox.read(".spec/packs/audit.toml");
-    let when = "weight = 9\nwhen = \"fact('databse') or (goal and 1 // (goal|length * 0))\"";
+    let when = "weight = 9\nwhen = \"fact('databse') or uses('Postgress') or on('cahce') or (goal and 1 // (goal|length * 0))\"";
     sandbox.write(
         ".spec/packs/audit.toml",
         pack.replacen("weight = 9", when, 1),
@@ -148,6 +148,8 @@ fn a_condition_that_fails_or_names_no_fact_is_reported() {
     sandbox
         .spec(&START)
         .says("no probe gives the fact `databse`")
+        .says("no probe gives the value `Postgress`")
+        .says("no shape or pack has the id `cahce`")
         .says("of `audit` failed");
 }
 

@@ -44,7 +44,9 @@ struct Wanted {
 
 pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
     let wanted = Wanted::new(context, name_or_path, near);
-    if wanted.name.len() > MAX_NAME_BYTES || !wanted.name.contains(char::is_alphanumeric) {
+    if wanted.name.len() > MAX_NAME_BYTES
+        || wanted.name.chars().filter(|it| it.is_alphabetic()).count() < 2
+    {
         return Like::Missing {
             nearest: Vec::new(),
         };
@@ -58,12 +60,23 @@ pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
     {
         holders.retain(|it| !it.is_indirect);
     }
-    if holders.len() > MAX_FILES_READ_AGAIN {
+    let is_home = |it: &Holder| wanted.near.as_ref() == Some(&it.file.path);
+    if holders.len() > MAX_FILES_READ_AGAIN && holders.iter().any(is_home) {
+        holders.retain(is_home);
+    } else if holders.len() > MAX_FILES_READ_AGAIN {
         return Like::TooCommon {
             files: holders.len(),
         };
     }
-    let Some((index, item)) = definition(context, &wanted, &holders) else {
+    // `Nope.unread` is not `Bookmark.unread`.
+    let fits = |(_, item): &(usize, Option<Item>)| {
+        let owners = wanted
+            .owner
+            .as_ref()
+            .zip(item.as_ref().and_then(|it| it.owner.as_ref()));
+        owners.is_none_or(|(asked, found)| asked.ends_with(found) || found.ends_with(asked))
+    };
+    let Some((index, item)) = definition(context, &wanted, &holders).filter(fits) else {
         let nearest = relatives::nearest_names(context, &wanted.name);
         return Like::Missing { nearest };
     };
@@ -75,10 +88,11 @@ pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
     let files = holders
         .iter()
         .filter(|it| context.vocabulary.role(&it.file).holds_code());
-    if files.clone().count() > MAX_FILES {
-        return Like::TooCommon {
-            files: files.count() + 1,
-        };
+    match files.count() {
+        ..=MAX_FILES => {}
+        // Its file was given, and it cannot be narrowed further than that.
+        _ if is_home(&home) => holders.clear(),
+        files => return Like::TooCommon { files: files + 1 },
     }
     let definition = Spot {
         path: home.file.path.clone(),
@@ -93,6 +107,7 @@ pub fn like(context: Context, name_or_path: &str, near: Option<&str>) -> Like {
         options: relatives::options(context, &name, &all),
         callers: (item.as_ref())
             .map_or_else(Vec::new, |it| relatives::callers(context, it, &holders)),
+        is_defined: item.is_some(),
         owner: item.and_then(|it| it.owner),
         name,
         definition,
@@ -115,7 +130,10 @@ impl Wanted {
             Some((path, Ok(line))) => (path, Some(line)),
             _ => (text, None),
         };
-        if let Some(file) = file(path) {
+        let has_line = |file: &File| {
+            line.is_none_or(|it| it as usize <= context.outline(file).text.lines().count())
+        };
+        if let Some(file) = file(path).filter(has_line) {
             return Self::of_file(context, &file, line);
         }
         let in_file = text.rsplit_once(':').and_then(|(path, name)| {
@@ -264,6 +282,9 @@ fn definition(
 /// Drops the files where the name is likely to mean something else.
 fn narrow(context: Context, item: Option<&Item>, holders: &mut Vec<Holder>) {
     let is_prose = |it: &Holder| matches!(it.file.role, layout::Role::Doc | layout::Role::Data);
+    holders.retain(|it| {
+        it.file.role != layout::Role::Data || context.vocabulary.role(&it.file) != Role::Docs
+    });
     holders.retain(|it| it.place > Place::Prose || is_prose(it));
     let Some(item) = item.filter(|it| !matches!(it.kind, Kind::Type | Kind::Key)) else {
         return;

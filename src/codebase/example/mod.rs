@@ -67,6 +67,8 @@ pub struct Example {
     pub name: String,
     pub owner: Option<String>,
     pub definition: Spot,
+    /// False where no definition was found, and `definition` is only its likeliest use.
+    pub is_defined: bool,
     /// In the order of [`Role`], so the definition is first.
     pub parts: Vec<Part>,
     /// Its siblings, the nearest first.
@@ -107,6 +109,7 @@ pub struct Part {
     Hash,
     Serialize,
     Deserialize,
+    strum::EnumString,
     strum::IntoStaticStr,
 )]
 #[serde(rename_all = "lowercase")]

@@ -99,6 +99,15 @@ fn a_common_word_counts_only_beside_its_owner() {
 }
 
 #[test]
+fn what_is_not_there_is_not_taken_for_something_else() {
+    for name in ["Nope.gift_note", "shop/models.py:999", "0002"] {
+        let like = project(SHOP).1.like(name, None);
+        assert!(matches!(like, Like::Missing { .. }), "{name}: {like:?}");
+    }
+    assert!(found(SHOP, "gift_note").is_defined && !found(SHOP, "return").is_defined);
+}
+
+#[test]
 fn a_name_may_follow_the_path_of_its_file() {
     for name in ["shop/checkout.py:wrap", "shop/checkout.py::wrap"] {
         let definition = found(SHOP, name).definition;

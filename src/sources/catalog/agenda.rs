@@ -13,8 +13,10 @@ use crate::language::{Intent, capitalised};
 const MAX_LINES: usize = 10;
 const MAX_LATER_LINES: usize = 6;
 
-/// Lines that fit any change only fill an agenda up to this length.
-const MAX_WITH_GENERAL: usize = 7;
+/// The lines of packs that the goal only touches, and then those that fit any change, are seldom
+/// ticked. In the goal stage they only fill an agenda up to these lengths.
+const MAX_WITH_PACKS: usize = 8;
+const MAX_WITH_GENERAL: usize = 5;
 
 /// How many lines the packs that the goal only touches may have between them.
 const MAX_FROM_PACKS: usize = 2;
@@ -50,16 +52,20 @@ impl<'a> Canvas<'a> {
 
     /// What the catalog would ask, as advice to whoever plans the stage.
     pub fn suggestions(&self) -> Vec<Line> {
-        let mut lines = self.explanation();
+        let mut lines = self.topic_lines();
         lines.retain(|line| line.listed);
         // Until a shape is chosen, one that the goal points to is the best advice there is.
-        let is_open = self.cx.stage == Stage::Goal && self.shapes.is_empty() && !self.is_led();
         let goal = &self.scope().goal;
         let is_hinted = |shape: &Shape| {
             shape.intent == goal.intent
                 && (goal.intent != Intent::Feature || goal.words.has_any(&shape.cues))
         };
-        let likeliest = is_open.then(|| self.kinds()).into_iter().flatten().take(1);
+        let likeliest = self
+            .lacks_shape()
+            .then(|| self.kinds())
+            .into_iter()
+            .flatten()
+            .take(1);
         let shapes = likeliest.filter_map(|kind| self.catalog().owner(&kind.id));
         let shapes = shapes.filter(|pack| pack.shape.as_ref().is_some_and(is_hinted));
         let topics = shapes.flat_map(|shape| self.catalog().topics_of(shape));
@@ -80,8 +86,10 @@ impl<'a> Canvas<'a> {
             let is_general = pack.territory.is_some();
             (is_general, is_touched(pack), Reverse(topic.weight))
         });
-        let room = match self.cx.stage {
+        let room = |pack: &Pack| match self.cx.stage {
             _ if self.scope().goal.intent == Intent::Trivial => 0,
+            Stage::Goal if pack.territory.is_some() => MAX_WITH_GENERAL,
+            Stage::Goal if is_touched(pack) => MAX_WITH_PACKS,
             Stage::Goal => MAX_LINES,
             _ => MAX_LATER_LINES,
         };
@@ -98,8 +106,7 @@ impl<'a> Canvas<'a> {
                 }
                 _ if !self.applies(pack, topic) => Some(self.why_not(pack, topic)),
                 Some((_, rival)) => Some(format!("\"{}\" has the same concern", rival.name)),
-                None if taken.len() >= room
-                    || (pack.territory.is_some() && taken.len() >= MAX_WITH_GENERAL)
+                None if taken.len() >= room(pack)
                     || (is_touched(pack) && from_packs >= MAX_FROM_PACKS) =>
                 {
                     Some("weightier topics fill the agenda".to_owned())
@@ -146,6 +153,25 @@ impl<'a> Canvas<'a> {
 
     /// For `--explain`: every topic of this stage, and why it is or is not asked.
     pub fn explanation(&self) -> Vec<Line> {
+        let shape = (self.lacks_shape() && self.course.shapes.is_none() && !self.course.has_plan)
+            .then(|| Line {
+                id: "shape".to_owned(),
+                topic: "Kind of work".to_owned(),
+                line: "What kind of change it is".to_owned(),
+                listed: true,
+                why:
+                    "it is asked first, and its lines then take the place of most of those below, \
+                  so run this again once it is answered"
+                        .to_owned(),
+            });
+        shape.into_iter().chain(self.topic_lines()).collect()
+    }
+
+    fn lacks_shape(&self) -> bool {
+        self.cx.stage == Stage::Goal && self.shapes.is_empty() && !self.is_led()
+    }
+
+    fn topic_lines(&self) -> Vec<Line> {
         let coming = self.coming();
         let leading = self.standing(Standing::Leads);
         let leading = leading.filter(|(pack, topic)| self.is_due(pack, topic));

@@ -4,6 +4,7 @@ use super::Canvas;
 use crate::catalog::{Pack, Recipe};
 use crate::codebase::Role;
 use crate::document::{Place, Stage, Task};
+use crate::language::Intent;
 use crate::plan::Proposal;
 
 impl<'a> Canvas<'a> {
@@ -28,7 +29,13 @@ impl<'a> Canvas<'a> {
             }
             recipes.into_iter().map(|recipe| (pack, recipe)).collect()
         };
-        let first = self.packs.first().or(self.shapes.first());
+        // A shape's approaches build on the code that is there.
+        let has_code =
+            self.scope().fact("language").is_some() || self.scope().goal.intent != Intent::Feature;
+        let first = self
+            .packs
+            .first()
+            .or(self.shapes.first().filter(|_| has_code));
         let mut recipes = first.map(|pack| fitting(pack)).unwrap_or_default();
         if recipes.len() < 2 {
             recipes.extend(

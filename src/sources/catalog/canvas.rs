@@ -88,6 +88,7 @@ impl<'a> Canvas<'a> {
         canvas.enlist();
         let ids = |packs: &[&Pack]| packs.iter().map(|pack| pack.id.clone()).collect();
         (scope.packs, scope.shapes) = (ids(&canvas.packs), ids(&canvas.shapes));
+        scope.without_example = canvas.shape_without_example().map(|it| it.id.clone());
         scope.sightings = canvas.sightings()?;
         scope.settled = canvas.settled();
         canvas.wording = cx.catalog.wording(scope);
@@ -271,7 +272,7 @@ impl<'a> Canvas<'a> {
             && self.wording.holds(&pack.id, topic.when.as_ref())
             && topic
                 .items
-                .is_none_or(|listing| !self.items(listing).is_empty())
+                .is_none_or(|listing| !self.items(pack, listing).is_empty())
             && !self.options(pack, topic).is_empty()
     }
 

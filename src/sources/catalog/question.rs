@@ -56,7 +56,10 @@ impl Canvas<'_> {
             id: topic.id.clone(),
             topic: topic.name.clone(),
             text: self.text(pack, &topic.question),
-            items: topic.items.map(|it| self.items(it)).unwrap_or_default(),
+            items: topic
+                .items
+                .map(|it| self.items(pack, it))
+                .unwrap_or_default(),
             after: topic.after.clone(),
             plain: self.optional(pack, &topic.plain),
             why: self.optional(pack, &topic.why),

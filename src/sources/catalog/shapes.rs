@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Canvas;
 use crate::catalog::{Listing, Pack, Shape, is_optional};
-use crate::codebase::{Example, Named, Role, Spot};
+use crate::codebase::{Example, ExampleKind, Named, Role, Spot};
 use crate::document::{Citation, Place};
 use crate::language::{Intent, in_sentence};
 use crate::plan::Item;
@@ -72,12 +72,22 @@ impl<'a> Canvas<'a> {
         shapes.find(|shape| shape.example.is_some())
     }
 
+    /// The second of two shapes. To it the example would be something else, such as the function at
+    /// fault where the user named one to copy. Only a field means the same to both.
+    pub(super) fn shape_without_example(&self) -> Option<&'a Pack> {
+        let kinds = self.shapes.iter();
+        let mut kinds = kinds.filter_map(|pack| Some((*pack, pack.shape.as_ref()?.example?)));
+        let ((_, first), (pack, second)) = (kinds.next()?, kinds.next()?);
+        (first != ExampleKind::Field || second != first).then_some(pack)
+    }
+
     pub fn example(&self) -> Option<&Example> {
         self.scope().example.as_deref()
     }
 
-    pub(super) fn items(&self, listing: Listing) -> Vec<Item> {
-        let Some(example) = self.example() else {
+    pub(super) fn items(&self, pack: &Pack, listing: Listing) -> Vec<Item> {
+        let is_its = self.scope().without_example.as_ref() != Some(&pack.id);
+        let Some(example) = self.example().filter(|_| is_its) else {
             return Vec::new();
         };
         let named = |all: &[Named]| {
@@ -120,8 +130,10 @@ impl<'a> Canvas<'a> {
         for (role, spot) in spots {
             let (name, line) = (&example.name, spot.line);
             let why = match role {
-                Role::Definition => format!("defines `{name}`, on line {line}"),
-                Role::Code => format!("uses `{name}`, on line {line}"),
+                Role::Definition if example.is_defined => {
+                    format!("defines `{name}`, on line {line}")
+                }
+                Role::Definition | Role::Code => format!("uses `{name}`, on line {line}"),
                 Role::Tests => format!("tests `{name}`, on line {line}"),
                 _ => format!(
                     "has `{name}` in {}, on line {line}",
