@@ -23,6 +23,8 @@ pub(super) struct Decision {
     /// The words of its task, if it has none of its own and no other serves it.
     #[serde(skip)]
     pub work: String,
+    #[serde(skip)]
+    pub is_catalogs_option: bool,
     pub assumed: bool,
     pub details: Vec<String>,
     /// Whether it is in the user's own words, and nothing was worded for it.
@@ -106,6 +108,8 @@ impl Decision {
         };
         let is_users = matches!(made.origin, Origin::Typed | Origin::Written);
         let own_words = is_users && source == Source::File && stored.requirement.is_empty();
+        let is_catalogs_option =
+            source == Source::Catalog || (!is_users && order.lookup.topic(made).is_some());
         let option = topic.option.unwrap_or_default();
         let brought = match source {
             Source::Catalog => option.consequences,
@@ -130,6 +134,7 @@ impl Decision {
                 (_, Some(_), None) => one_line(&format!("Implement the answer: {statement}")),
                 (_, None, _) => sentence(&made.to_string()),
             },
+            is_catalogs_option,
             statement: one_line(&statement),
             assumed,
             details: lines(made.remarks()),

@@ -8,6 +8,7 @@ use crate::document::outline::{self, Kind};
 use crate::document::{
     Approach, Decision, Entry, Origin, Progress, Stage, StageRecord, Status, Task, escape,
 };
+use crate::language::Quantity;
 
 /// How much of a pasted request is quoted.
 const REQUEST_LINES: usize = 8;
@@ -34,6 +35,7 @@ pub fn markdown(name: &str, progress: &Progress, setting: Setting) -> String {
     let decisions: Vec<_> = (progress.unstaged.iter().chain(staged))
         .filter(|made| !made.answer.is_empty())
         .collect();
+    let goal = progress.goal.as_deref().unwrap_or("No goal yet");
     let sites = places::gather(&records);
     let chosen = records.iter().filter_map(|record| record.approach.as_ref());
     let tasks: Vec<_> = chosen.flat_map(Approach::tasks).collect();
@@ -61,7 +63,10 @@ pub fn markdown(name: &str, progress: &Progress, setting: Setting) -> String {
         ),
         ("Guards", entries(|record| &record.guards)),
         ("Out of scope", entries(|record| &record.out_of_scope)),
-        ("Assumed or open", doubts(&records, &decisions, &sites)),
+        (
+            "Assumed or open",
+            doubts(goal, &records, &decisions, &sites),
+        ),
     ];
     let mut blocks = Vec::new();
     let level = match setting {
@@ -74,7 +79,6 @@ pub fn markdown(name: &str, progress: &Progress, setting: Setting) -> String {
             below
         }
     };
-    let goal = progress.goal.as_deref().unwrap_or("No goal yet");
     blocks.push(escape(&sentence(goal)));
     if progress.status != Status::Active {
         blocks.push(format!("This spec is closed as {}.", progress.status));
@@ -208,7 +212,12 @@ fn approaches(records: &[&StageRecord]) -> Vec<String> {
 }
 
 /// What a reviewer must not take as settled.
-fn doubts(records: &[&StageRecord], decisions: &[&Decision], sites: &[Site]) -> Vec<String> {
+fn doubts(
+    goal: &str,
+    records: &[&StageRecord],
+    decisions: &[&Decision],
+    sites: &[Site],
+) -> Vec<String> {
     let topics = |holds: fn(&Decision) -> bool| {
         let found = decisions.iter().filter(|made| holds(made));
         found.map(|made| made.topic.clone()).collect::<Vec<_>>()
@@ -239,6 +248,11 @@ fn doubts(records: &[&StageRecord], decisions: &[&Decision], sites: &[Site]) -> 
         .map(|(label, list)| sentence(&format!("{label}: {list}")));
     let open = records.iter().flat_map(|record| &record.open_questions);
     let open = open.map(|entry| format!("Open: {}", entry.text));
-    let lines = unfinished.chain(open).chain(lists);
+    let clashes = decisions.iter().filter_map(|made| {
+        let number = Quantity::of(goal)?.number.to_string();
+        (made.meta.get(Decision::IN_PLACE_OF) == Some(&number))
+            .then(|| format!("The goal still says {number}, but the decision is \"{made}\"."))
+    });
+    let lines = unfinished.chain(clashes).chain(open).chain(lists);
     lines.map(|line| item(&line)).collect()
 }

@@ -82,10 +82,14 @@ impl Work<'_> {
                 }
                 "" if is_served || !decision.numbered => continue,
                 // The catalog gave such an option no task because the main work meets it.
-                "" if decision.source == Source::Catalog => {
-                    if let Some(main) = tasks.first_mut() {
-                        main.serve(decision);
-                    }
+                "" if decision.is_catalogs_option => {
+                    let has_place =
+                        |task: &Task| task.files.iter().any(|it| decision.places.contains(it));
+                    let mut serving: Vec<_> = (0..tasks.len())
+                        .filter(|&at| has_place(&tasks[at]))
+                        .collect();
+                    serving.extend(serving.is_empty().then_some(0));
+                    serving.into_iter().for_each(|at| tasks[at].serve(decision));
                     continue;
                 }
                 "" => decision.work.clone(),
@@ -157,6 +161,13 @@ impl Work<'_> {
                 for decision in self.decisions {
                     if given.topics.iter().any(|name| is_topic(name, decision)) {
                         task.serve(decision);
+                        let is_planned =
+                            |path: &String| approach.tasks.iter().any(|it| it.files.contains(path));
+                        if !served.contains(&&decision.key)
+                            && !decision.places.iter().all(is_planned)
+                        {
+                            task.reach(&decision.places);
+                        }
                         served.push(&decision.key);
                     }
                 }
@@ -190,6 +201,7 @@ impl Work<'_> {
         let all_are = |step| !sites.is_empty() && sites.iter().all(|it| self.step_of(it) == step);
         let step = match stage {
             Stage::Research => Some(Step::First),
+            _ if sites.is_empty() && given.text.starts_with("Test ") => Some(Step::Check),
             _ => [Step::Check, Step::Finish]
                 .into_iter()
                 .find(|it| all_are(*it)),

@@ -98,6 +98,9 @@ impl Detail {
 }
 
 impl Decision {
+    /// The key, in its comment, of the option's number that a typed one replaced.
+    pub const IN_PLACE_OF: &str = "not";
+
     pub fn remarks(&self) -> impl Iterator<Item = &Detail> {
         self.details.iter().filter(|detail| detail.is_remark())
     }

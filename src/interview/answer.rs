@@ -1,10 +1,9 @@
 //! Turns a reply to a question into a decision that keeps the question and its consequences.
 
 use super::dialogue::{Dialogue, Next, Step};
-use super::planner::ALTERNATIVE;
-use super::{Choice, Note, Prompt, Purpose, Reply};
+use super::{Choice, Note, Prompt, Purpose, Reply, recall};
 use crate::document::{Consequences, Decision, Detail, Origin, Stage};
-use crate::language::{Quantity, capitalised, list};
+use crate::language::{Quantity, Selection, capitalised, list};
 use crate::plan::{Offer, Question};
 use crate::sources::{Canvas, Need};
 
@@ -37,11 +36,7 @@ impl Dialogue<'_> {
         decision.set_question(&question.text);
         question.traits.mark(&mut decision);
         if self.cx.catalog.topic(&question.id).is_none() {
-            let others = question
-                .options
-                .iter()
-                .filter(|it| !answer.starts_with(&it.label));
-            others.for_each(|offer| decision.meta.push(ALTERNATIVE, &offer.label));
+            recall::keep_question(&mut decision, question);
         }
         decision
     }
@@ -122,13 +117,16 @@ impl Dialogue<'_> {
             let picks = question.option(&choice.id).and_then(|offer| offer.picks);
             picks.is_some_and(|picks| picks.among(&question.items) == picked)
         };
-        if let Some(choice) = prompt.choices().iter().find(is_same) {
+        let added = rest.as_deref().and_then(Selection::addition);
+        if let (Some(choice), None) = (prompt.choices().iter().find(is_same), added) {
             return self.pick(prompt, choice, Origin::Picked, rest);
         }
-        let answer = match picked {
+        let mut answer = match picked {
             [] => "None of them".to_owned(),
             _ => capitalised(&question.naming(picked)),
         };
+        answer.extend(added.map(|words| format!(", and also {words}")));
+        let rest = rest.as_ref().filter(|_| added.is_none());
         let mut decision = self.decision(&question, &answer, Origin::Picked);
         let left: Vec<_> = (0..question.items.len())
             .filter(|at| !picked.contains(at))
@@ -136,7 +134,7 @@ impl Dialogue<'_> {
         let left = (!left.is_empty()).then(|| Detail::new("Left out", &question.naming(&left)));
         decision
             .details
-            .extend(left.into_iter().chain(rest.as_deref().map(reason_detail)));
+            .extend(left.into_iter().chain(rest.map(|it| reason_detail(it))));
         self.conclude(decision, &question.consequences_of(picked, None))?;
         Ok(Next::Advance)
     }
@@ -161,9 +159,14 @@ impl Dialogue<'_> {
         (decision.details)
             .extend(named.map(|(key, it)| Detail::new(&format!("Option {key}"), &it.label)));
         let (old, all) = question.varied_by(words).unzip();
+        let number = |text: &str| Quantity::of(text).map(|it| it.number);
+        let in_goal = number(self.log.goal.as_deref().unwrap_or_default());
+        let old = old.filter(|old| in_goal == Some(*old) && number(words) != Some(*old));
+        if let Some(old) = old {
+            decision.meta.set(Decision::IN_PLACE_OF, old.to_string());
+        }
         self.conclude(decision, &all.unwrap_or_default())?;
-        let goal = Quantity::of(self.log.goal.as_deref().unwrap_or_default());
-        if let Some(old) = old.filter(|old| goal.is_some_and(|it| it.number == *old)) {
+        if let Some(old) = old {
             self.say(format!(
                 "The goal still says {old}. Edit it in the file to match."
             ));

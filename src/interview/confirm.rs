@@ -1,11 +1,17 @@
 //! CONFIRM: the numbered recap, and corrections to it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::dialogue::{Dialogue, Next, Step};
 use super::key::Listed;
 use super::propose::{approach_id, approach_stage};
 use super::record::Added;
 use super::{Choice, Key, Prompt, Purpose, ReadAs, Reply};
-use crate::document::{Approach, Decision, Guard, Marker, Origin, StageRecord, split_label};
+use crate::document::{
+    Approach, Decision, FactLine, Guard, Marker, Origin, StageRecord, split_label,
+};
 use crate::language::Words;
 use crate::sources::{FROM, GOAL};
 
@@ -43,6 +49,18 @@ fn decision_item(id: String, decision: &Decision) -> Item {
     }
 }
 
+/// "Leave alone billing" and "imports are out of scope" as the lines that they mean.
+fn with_colon(typed: &str) -> Option<String> {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        let opening = r"(leave alone|stay within|never add|out of scope) +(?:[-–] +)?(.+)";
+        let closing = r"([^:]+?) +(?:is|are) +(out of scope)\.?";
+        Regex::new(&format!("(?i)^(?:{opening}|{closing})$")).expect("a valid pattern")
+    });
+    let parts = LINE.captures(typed)?;
+    let (label, words) = (parts.get(1).zip(parts.get(2))).or(parts.get(4).zip(parts.get(3)))?;
+    Some(format!("{}: {}", label.as_str(), words.as_str()))
+}
+
 impl Dialogue<'_> {
     pub(super) fn recap_items(&self) -> Vec<Item> {
         let mut items = Vec::new();
@@ -76,12 +94,11 @@ impl Dialogue<'_> {
                 .into_iter()
                 .flat_map(listed),
         );
-        // A plan's facts were checked against the code, and are not the user's to vouch for.
-        let facts = record
-            .fact_lines()
-            .filter(|(_, it)| it.meta.get(FROM).is_none());
-        items.extend(facts.map(|(fact, entry)| Item {
-            key: Key::Fact(fact.label.clone()),
+        items.extend(record.fact_lines().map(|(fact, entry)| Item {
+            key: Key::Fact(match fact.label == FactLine::FOUND {
+                true => entry.text.clone(),
+                false => fact.label.clone(),
+            }),
             name: fact.label,
             line: entry.text.clone(),
         }));
@@ -143,6 +160,8 @@ impl Dialogue<'_> {
     /// Reopens the item that the words name, or else keeps them as a decision of their own.
     fn amend(&mut self, prompt: Prompt, keys: &[Key], typed: &str) -> Step {
         // A second guard or place stands beside the first, and is no correction of it.
+        let labelled = with_colon(typed);
+        let typed = labelled.as_deref().unwrap_or(typed);
         let (label, words) = split_label(typed);
         let (label, words) = match Guard::parse(typed) {
             Some(_) => (Listed::Guard.label(), typed),

@@ -110,6 +110,15 @@ impl Dialogue<'_> {
 
     fn correct_fact(&mut self, label: &str, topic: &str, words: Option<String>) {
         words.iter().for_each(|words| self.recorded(topic, words));
+        let facts = &mut self.log.record().facts;
+        if let Some(at) = facts.iter().position(|entry| entry.text == label) {
+            let line = words.map(|words| format!("{}: {words}", FactLine::FOUND));
+            facts.splice(
+                at..=at,
+                line.map(|it| Entry::new(&it, Comment::of(&[CORRECTED]))),
+            );
+            return;
+        }
         let line = format!("{label}: {}", words.as_deref().unwrap_or(DROPPED));
         let facts = self.log.record().facts.iter_mut();
         for entry in facts.filter(|entry| FactLine::parse(&entry.text).label == label) {

@@ -14,6 +14,8 @@ pub(super) struct Remarks {
     #[serde(rename = "format")]
     _format: u32,
     remarks: Patterns,
+    questions: Patterns,
+    lookups: Patterns,
 }
 
 impl Dialogue<'_> {
@@ -21,7 +23,9 @@ impl Dialogue<'_> {
     fn lookup_in(&self, words: &str) -> Option<Reply> {
         let first = clauses(words).next()?;
         let reply = self.setting.phrasebook.replies.instruction(&first);
-        reply.filter(|reply| matches!(reply, Reply::Research(Some(_))))
+        let is_lookup = || self.setting.phrasebook.remarks.lookups.matches(&first);
+        (reply.filter(|reply| matches!(reply, Reply::Research(Some(_)))))
+            .or_else(|| is_lookup().then(|| Reply::Research(Some(words.to_owned()))))
     }
 
     /// The prompt that asks what was meant, if `reply` would store words that may be no answer.
@@ -29,8 +33,14 @@ impl Dialogue<'_> {
         let (Reply::Text(words) | Reply::Other(Some(words))) = reply else {
             return None;
         };
-        let is_asking = words.ends_with(['?', '？', '؟']) || words.starts_with('¿');
-        let remarks = &self.setting.phrasebook.remarks.remarks;
+        let Remarks {
+            remarks, questions, ..
+        } = &self.setting.phrasebook.remarks;
+        let is_asking = words.ends_with(['?', '？', '؟'])
+            || words.starts_with('¿')
+            || clauses(words)
+                .next()
+                .is_some_and(|it| questions.matches(&it));
         let is_remark = || clauses(words).any(|clause| remarks.matches(&clause));
         let is_doubtful = match prompt.purpose {
             _ if is_quoted(typed) => false,

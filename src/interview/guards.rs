@@ -80,17 +80,41 @@ impl Dialogue<'_> {
         if let Guard::LeaveAlone(names) | Guard::StayWithin(names) = &mut guard {
             let mut globs = Vec::new();
             for name in names.iter() {
-                match name.contains(['/', '*', '.']) {
-                    true => globs.push(name.clone()),
-                    false => match self.places(&name.to_lowercase())? {
-                        found if found.is_empty() => return Ok(Vec::new()),
-                        found => globs.extend(found),
-                    },
+                match self.globs_named(name)? {
+                    Some(found) => globs.extend(found),
+                    None => return Ok(Vec::new()),
                 }
             }
             *names = globs;
         }
         Ok(vec![guard])
+    }
+
+    /// The globs for one value of a guard, such as `src/a/**` or "billing and the API". None if any
+    /// part of it is neither a path nor the name of one.
+    fn globs_named(&self, value: &str) -> Result<Option<Vec<String>>, Need> {
+        let is_path = |text: &str| text.contains(['/', '*', '.']);
+        if value.contains(' ') {
+            let paths = self.cx.knowledge.paths.as_ref().ok_or(Need::Paths)?;
+            let literal = value.split('*').next().unwrap_or_default();
+            if literal.contains(' ') && paths.iter().any(|path| path.starts_with(literal)) {
+                return Ok(Some(vec![value.to_owned()]));
+            }
+        }
+        let mut globs = Vec::new();
+        for part in NAME_END.split(value.trim_start_matches("and ")) {
+            let mut words = part.trim_start_matches("the ").split_whitespace();
+            let found = match (words.next(), words.any(is_path)) {
+                (Some(path), false) if is_path(path) => vec![path.to_owned()],
+                (Some(name), false) => self.places(&name.to_lowercase())?,
+                _ => Vec::new(),
+            };
+            if found.is_empty() {
+                return Ok(None);
+            }
+            globs.extend(found);
+        }
+        Ok(Some(globs))
     }
 
     /// Globs for the folders and files that the words name.

@@ -11,7 +11,7 @@ use crate::language::Words;
 pub enum Key {
     /// A decision, an approach, or a question that was skipped or left open, by its id.
     Topic(String),
-    /// By its label.
+    /// By its label, or for a finding, which shares its label, by its text.
     Fact(String),
     /// By its text.
     Line(Listed, String),

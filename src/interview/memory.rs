@@ -17,6 +17,9 @@ pub(super) struct Memory {
     /// Topics and approaches to ask next, though they may have an answer.
     #[serde(skip_serializing_if = "is_default")]
     reopen: Vec<String>,
+    /// Those of `reopen` that another change reopened, and not the user.
+    #[serde(skip_serializing_if = "is_default")]
+    knock_on: Vec<String>,
     /// The user's decisions that a later change may have made pointless.
     #[serde(skip_serializing_if = "is_default")]
     doubted: Vec<String>,
@@ -128,17 +131,24 @@ impl Memory {
     pub fn reopen_later(&mut self, id: &str) {
         if !self.is_reopened(id) {
             self.reopen.push(id.to_owned());
+            self.knock_on.push(id.to_owned());
         }
+    }
+
+    pub fn is_knock_on(&self, id: &str) -> bool {
+        self.knock_on.iter().any(|other| other == id)
     }
 
     /// Leaves a reopened or doubted decision as it is.
     pub fn leave(&mut self, id: &str) {
         self.reopen.retain(|other| other != id);
+        self.knock_on.retain(|other| other != id);
         self.doubted.retain(|other| other != id);
     }
 
     pub fn leave_all(&mut self) {
         self.reopen.clear();
+        self.knock_on.clear();
         self.doubted.clear();
     }
 

@@ -23,6 +23,7 @@ mod places;
 mod planner;
 mod prompt;
 mod propose;
+mod recall;
 mod record;
 mod redirect;
 mod reopen;

@@ -4,14 +4,11 @@ use serde::Serialize;
 
 use super::memory::{Looked, Memory};
 use super::waiting::Waiting;
-use super::{Phrasebook, Prompt};
+use super::{Phrasebook, Prompt, recall};
 use crate::document::{Decision, Marker, Origin, Stage};
 use crate::language::{capitalised, slug};
-use crate::plan::{Offer, Proposal, Question, Unasked};
+use crate::plan::{Proposal, Question, Unasked};
 use crate::sources::{Canvas, UNREACHED};
-
-/// The key, in a decision's comment, of the label of an option that was not chosen.
-pub(super) const ALTERNATIVE: &str = "or";
 
 /// The category of the questions that no pack or shape has.
 const OWN_CATEGORY: &str = "This change";
@@ -54,33 +51,6 @@ fn own_question(line: &str) -> Question {
     }
 }
 
-/// A question whose source has gone, from what its decision keeps of it.
-fn recalled(decision: &Decision) -> Option<Question> {
-    let others = decision.meta.all(ALTERNATIVE).map(|label| Offer {
-        label: label.to_owned(),
-        ..Offer::default()
-    });
-    let own = (decision.origin != Origin::Typed).then(|| Offer {
-        label: decision.answer.clone(),
-        consequences: decision.consequences(),
-        ..Offer::default()
-    });
-    let options = own.into_iter().chain(others).zip('a'..='c');
-    Some(Question {
-        id: decision.key(),
-        topic: decision.topic.clone(),
-        text: decision.question()?.to_owned(),
-        options: options
-            .map(|(it, id)| Offer {
-                id: id.into(),
-                ..it
-            })
-            .collect(),
-        traits: crate::plan::Traits::of(decision),
-        ..Question::default()
-    })
-}
-
 impl Planner<'_, '_> {
     /// The questions of the stage's plan, and the user's own.
     fn given(&self) -> impl Iterator<Item = Question> {
@@ -106,7 +76,7 @@ impl Planner<'_, '_> {
             })
         };
         (self.given().find(|question| question.id == id))
-            .or_else(|| recalled(progress.decisions().rfind(|it| it.key() == id)?))
+            .or_else(|| recall::question(progress.decisions().rfind(|it| it.key() == id)?))
             .or_else(left)
     }
 
@@ -141,12 +111,18 @@ impl Planner<'_, '_> {
         coming
     }
 
+    /// The approaches that a plan offers for the stage, or once did.
+    pub fn planned_proposals(&self, stage: Stage) -> Option<Vec<Proposal>> {
+        match self.memory.plan.approaches.as_slice() {
+            planned @ [_, ..] if stage == self.canvas.cx.stage => Some(planned.to_vec()),
+            _ => recall::proposals(self.canvas.progress.stage(stage)?.approach.as_ref()?),
+        }
+    }
+
     /// The approaches on offer, the recommended one first.
     pub fn proposals(&self, stage: Stage) -> Vec<Proposal> {
-        match self.memory.plan.approaches.as_slice() {
-            planned @ [_, ..] if stage == self.canvas.cx.stage => planned.to_vec(),
-            _ => self.canvas.approaches(stage),
-        }
+        self.planned_proposals(stage)
+            .unwrap_or_else(|| self.canvas.approaches(stage))
     }
 
     pub fn prompt(&self, id: &str) -> Option<Prompt> {

@@ -226,6 +226,7 @@ impl Prompt {
                 Purpose::Place => Expects::Goal,
                 Purpose::Recap(_) => Expects::Amendment,
                 _ if self.typing => Expects::Words,
+                Purpose::Approach if self.choices.is_empty() => Expects::Aside,
                 Purpose::Topic { .. } | Purpose::Approach => Expects::Answer,
                 Purpose::FollowUp { .. } if self.choices.is_empty() => Expects::Words,
                 _ => Expects::Choice,

@@ -2,7 +2,7 @@
 
 use super::answer::reason_detail;
 use super::dialogue::{Dialogue, Next, Step};
-use super::{Choice, Note, Prompt, Purpose, Reply};
+use super::{Choice, Note, Prompt, Purpose, Reply, recall};
 use crate::document::{Approach, Detail, Origin, Stage};
 use crate::language::Words;
 use crate::plan::Proposal;
@@ -124,7 +124,11 @@ impl Dialogue<'_> {
         let stage = approach_stage(&prompt.id).unwrap_or(self.cx.stage);
         let mut others = prompt.choices().to_vec();
         // Proposing again pushed some of the first round's off the list.
-        let proposals = self.planner(&self.canvas()?).proposals(stage);
+        let canvas = self.canvas()?;
+        let proposals = self.planner(&canvas).proposals(stage);
+        if let Some(planned) = self.planner(&canvas).planned_proposals(stage) {
+            recall::keep_proposals(&mut approach, planned);
+        }
         let first_round: Vec<_> = proposals.iter().map(Choice::from).collect();
         if !wishes.is_empty() && others.iter().any(|other| first_round.contains(other)) {
             others = first_round.into_iter().take(Prompt::MAX_CHOICES).collect();

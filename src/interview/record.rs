@@ -3,7 +3,7 @@
 use super::dialogue::{Dialogue, Next, Step};
 use super::key::Listed;
 use super::propose::approach_id;
-use super::{Note, Prompt};
+use super::{Note, Prompt, recall};
 use crate::document::{Approach, Comment, Decision, Entry, Guard, Marker, Origin};
 use crate::sources::{Canvas, Need, is_named};
 use crate::text::Brief;
@@ -101,7 +101,8 @@ impl Dialogue<'_> {
                     .for_each(|guard| self.add_guard(guard, "recap"));
                 match guards.is_empty() {
                     true => Added::Refused(format!(
-                        "\"{}\" is no guard that a diff can be checked against. Write one as \
+                        "\"{}\" is no guard that a diff can be checked against, or a part of it \
+                         names no path. Write one as \
                          \"Leave alone: `src/billing/**`\", \"Stay within: ...\", \
                          \"Never add: ...\", \"No new dependencies\" or \"Tests required\".",
                         Brief(words)
@@ -176,12 +177,19 @@ impl Dialogue<'_> {
             )));
         }
         if let Some(question) = self.planner(&canvas).question(&id) {
-            decision.set_question(&question.text);
             question.traits.mark(&mut decision);
             let mut options = question.options.iter();
             let named = options.find(|it| it.label.eq_ignore_ascii_case(&decision.answer));
             let varied = || Some(question.varied_by(&decision.answer)?.1);
             let all = named.map(|it| it.consequences.clone()).or_else(varied);
+            let is_planned = self.cx.catalog.topic(&id).is_none();
+            // A topic of the catalog may only share its name, and was never asked.
+            if is_planned || all.is_some() {
+                decision.set_question(&question.text);
+            }
+            if is_planned {
+                recall::keep_question(&mut decision, &question);
+            }
             decision.set_consequences(&all.unwrap_or_default());
         }
         decision.id = Some(id.clone());

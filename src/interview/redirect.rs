@@ -12,7 +12,8 @@ impl Dialogue<'_> {
     pub(super) fn admit_guess(&mut self, canvas: &Canvas) {
         let goal = &canvas.scope().goal;
         let is_start = self.log.stages.len() == 1 && self.memory.is_at_start();
-        if is_start && goal.is_guess && goal.intent != Intent::Feature && !self.unattended {
+        let is_doubtful = goal.is_guess || goal.intent == Intent::Trivial;
+        if is_start && is_doubtful && goal.intent != Intent::Feature && !self.unattended {
             let name = self.cx.catalog.lexicon.name_of(goal.intent);
             self.say(format!(
                 "This reads as a {name}. If it is not, reply \"not a {name}\"."
@@ -45,10 +46,13 @@ impl Dialogue<'_> {
 
     /// Acts on either kind of correction, and tells whether the reply was one.
     pub(super) fn redirect(&mut self, prompt: &Prompt, typed: &str) -> Result<bool, Need> {
-        let is_asking = self.log.marker() == Marker::Understand
-            && self.cx.stage != Stage::Idea
-            && matches!(prompt.purpose, Purpose::Topic { .. } | Purpose::Shape)
-            && !prompt.takes_plain_line();
+        let is_asking = match prompt.purpose {
+            Purpose::Topic { .. } | Purpose::Shape => self.log.marker() == Marker::Understand,
+            // A small edit has no earlier prompt.
+            Purpose::Approach => self.cx.stage == Stage::Goal && self.memory.is_at_start(),
+            _ => false,
+        };
+        let is_asking = is_asking && self.cx.stage != Stage::Idea && !prompt.takes_plain_line();
         let replies = &self.setting.phrasebook.replies;
         let (denied, declared) = (replies.dismissed(typed), replies.declared(typed));
         if !is_asking || (denied.is_none() && declared.is_none()) {
@@ -59,6 +63,7 @@ impl Dialogue<'_> {
             .or_else(|| self.dismissal(&before, prompt, denied.as_deref()?));
         let Some(steer) = steer else { return Ok(false) };
         self.memory.leave_all();
+        self.log.record().marker = Marker::Understand;
         self.steer(vec![steer], Vec::new());
         self.forget_facts(&before)?;
         Ok(true)

@@ -7,7 +7,7 @@ use super::dialogue::{Dialogue, Next, Step};
 use super::key::Listed;
 use super::memory::Move;
 use super::propose::{approach_id, approach_stage};
-use super::{Key, Note, Prompt, Purpose};
+use super::{Key, Note, Prompt, Purpose, recall};
 use crate::catalog::{Pack, Topic};
 use crate::document::{Decision, Marker, Origin};
 use crate::sources::{Canvas, Need, Steer, UNREACHED};
@@ -99,7 +99,9 @@ impl Dialogue<'_> {
                 .decision(id)
                 .is_none_or(|new| new.answer != old.answer)
         }) {
-            for question in self.memory.plan.questions.clone() {
+            let recalled = self.log.decisions().filter_map(recall::question);
+            let planned = self.memory.plan.questions.iter().cloned();
+            for question in planned.chain(recalled).collect::<Vec<_>>() {
                 if question.after.iter().any(|it| it == id)
                     && self.log.decision(&question.id).is_some()
                 {
@@ -161,7 +163,13 @@ impl Dialogue<'_> {
                 .filter(|_| prompt.is_some())
             {
                 let (topic, answer) = (&old.topic, Brief(&old.answer));
-                self.say(format!("Reopening {topic}, which is \"{answer}\" so far."));
+                let keeps = match self.memory.is_knock_on(&id) {
+                    true => " `skip` keeps it.",
+                    false => "",
+                };
+                self.say(format!(
+                    "Reopening {topic}, which is \"{answer}\" so far.{keeps}"
+                ));
             }
             match prompt {
                 Some(prompt) => return Some(prompt),
@@ -267,7 +275,7 @@ impl Dialogue<'_> {
     }
 }
 
-/// Where the approaches on offer have gone with their plan, the user gives the new one in words.
+/// Where no other approach was ever on offer, the user gives the new one in words.
 fn own_approach(id: &str) -> Option<Prompt> {
     let topic = crate::document::Approach::TOPIC;
     let text = "What should the approach be now? `back` leaves it as it is.";

@@ -6,7 +6,7 @@ use super::{Choice, Note, Prompt, Purpose, Reply};
 use crate::catalog::is_optional;
 use crate::codebase::{Candidate, Like};
 use crate::document::{Decision, Origin, Stage};
-use crate::language::{Intent, Words, in_sentence, list, slug};
+use crate::language::{Intent, Selection, Words, in_sentence, list, slug};
 use crate::plan::Item;
 use crate::sources::{Canvas, Need, Sought, Steer};
 use crate::text::{Brief, counted};
@@ -38,7 +38,7 @@ fn picked(prompt: &Prompt, reply: Reply) -> Result<(Vec<&Item>, Option<String>),
     match reply {
         Reply::Items(at, rest) => Ok((
             at.iter().filter_map(|&at| prompt.items.get(at)).collect(),
-            rest,
+            rest.map(|rest| Selection::addition(&rest).unwrap_or(&rest).to_owned()),
         )),
         Reply::Pick(0, rest) => Ok((prompt.items.iter().collect(), rest)),
         Reply::Pick(_, rest) => Ok((Vec::new(), rest)),
@@ -66,6 +66,9 @@ impl Dialogue<'_> {
             let is_open = course.shapes.is_none() && canvas.shapes.is_empty();
             if let Some(prompt) = is_open.then(|| shape_prompt(canvas)).flatten() {
                 return Ok(Some(prompt));
+            }
+            if course.shapes.is_none() && !is_open {
+                self.admit_guess(canvas);
             }
             if let Some(prompt) = self.example_prompt(canvas)? {
                 return Ok(Some(prompt));
@@ -184,8 +187,14 @@ impl Dialogue<'_> {
             Reply::Text(words) => {
                 let typed = Words::split(&words);
                 let mut all = catalog.shapes().map(|(it, _)| it).chain(catalog.packs());
-                match all.find(|pack| pack.names().any(|name| typed.is(name))) {
-                    Some(pack) => (vec![&pack.id], None),
+                let named = all.find(|pack| pack.names().any(|name| typed.is(name)));
+                let is_in = |it: &&Item| Words::split(&it.label).find(&words).is_some();
+                let listed = match Vec::from_iter(prompt.items.iter().filter(is_in))[..] {
+                    [only] => Some(&only.id),
+                    _ => None,
+                };
+                match named.map(|pack| &pack.id).or(listed) {
+                    Some(id) => (vec![id], None),
                     None => (Vec::new(), Some(words)),
                 }
             }
@@ -356,6 +365,7 @@ fn offered(candidate: &Candidate) -> (Sought, Choice) {
     } = candidate;
     let owner = owner
         .as_ref()
+        .filter(|owner| *owner != name)
         .map(|it| format!(", of `{it}`"))
         .unwrap_or_default();
     let sought = Sought {

@@ -21,7 +21,10 @@ impl Dialogue<'_> {
                 format!("The approach is \"{}\".", approach.name)
             }
             Some(own) if own.origin == Origin::Typed && !own.description.is_empty() => {
-                format!("{goal}: \"{}\".", Brief(&own.description))
+                format!(
+                    "{goal}: \"{}\".",
+                    Brief(own.description.trim_end_matches('.'))
+                )
             }
             Some(approach) => format!("{goal}: {}.", in_sentence(&approach.name)),
             None => format!("{goal}."),

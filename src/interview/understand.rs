@@ -11,7 +11,9 @@ use crate::text::counted;
 impl Dialogue<'_> {
     /// `researched` says that the user was not sure once already.
     pub(super) fn on_topic(&mut self, mut prompt: Prompt, researched: bool, reply: Reply) -> Step {
+        let is_knock_on = self.memory.is_knock_on(&prompt.id) && self.has_users_answer(&prompt.id);
         match reply {
+            Reply::Assume | Reply::Skip if is_knock_on => self.keep(&prompt),
             Reply::Assume => self.assume(&prompt, prompt.recommended()),
             Reply::Pick(at, reason) => match prompt.choices().get(at) {
                 Some(choice) => self.pick(&prompt, choice, Origin::Picked, reason),
@@ -64,8 +66,19 @@ impl Dialogue<'_> {
         }
         match recommended {
             Some(choice) => self.pick(prompt, choice, Origin::Assumed, None),
+            None if self.has_users_answer(&prompt.id) => self.keep(prompt),
             None => self.leave_open(prompt),
         }
+    }
+
+    /// Leaves a reopened decision as it is.
+    fn keep(&mut self, prompt: &Prompt) -> Step {
+        self.memory.leave(&prompt.id);
+        if let Some(old) = self.log.decision(&prompt.id) {
+            self.notes
+                .push(Note::settled("Kept", &old.topic, &old.answer));
+        }
+        Ok(Next::Advance)
     }
 
     pub(super) fn on_detail(&mut self, prompt: Prompt, reply: Reply) -> Step {
@@ -75,7 +88,7 @@ impl Dialogue<'_> {
                     .add_detail(&prompt.id, Detail::new(&prompt.topic, &words));
                 self.refresh_consequences(&prompt.id)?;
                 self.recorded(&prompt.topic, &words);
-                self.follow_up(&prompt.id, &words, &[], 0)
+                Ok(Next::Advance)
             }
             Reply::Clarify => self.again(
                 prompt,

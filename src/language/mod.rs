@@ -13,5 +13,6 @@ mod words;
 pub use goal::{Goal, Intent, Lexicon};
 pub use quantity::Quantity;
 pub use request::{Request, RequestWords};
+pub use selection::Selection;
 pub use sentence::{capitalised, in_sentence, list, slug};
 pub use words::Words;

@@ -15,19 +15,27 @@ pub struct Quantity {
     pub number: u64,
     /// The stems of the words after the number.
     unit: Vec<String>,
+    /// The first of them as written, which is "day" after 1 and "days" after 30.
+    first_word: String,
 }
 
 impl Quantity {
     /// The quantity of a text that has exactly one number.
     pub fn of(text: &str) -> Option<Self> {
         let mut numbers = NUMBER.find_iter(text).filter_map(|found| {
-            let number = found.as_str().replace(',', "").parse().ok()?;
+            let number = whole(found.as_str())?;
             Some((number, found.end()))
         });
         let (number, end) = numbers.next().filter(|_| numbers.next().is_none())?;
         let unit = Words::split(&text[end..]).words.into_iter();
         Some(Self {
             number,
+            first_word: text[end..]
+                .strip_prefix(' ')
+                .unwrap_or_default()
+                .chars()
+                .take_while(|it| it.is_alphabetic())
+                .collect(),
             unit: unit.map(|word| word.stem).collect(),
         })
     }
@@ -38,22 +46,38 @@ impl Quantity {
     }
 
     /// `text`, written for `old`, as it reads for this quantity. The numbers on either side of
-    /// the old one move with it, since checks use them: "on day 29".
-    pub fn replacing(&self, old: &Self, text: &str) -> String {
+    /// the old one move with it, since checks use them: "on day 29". None if one of them cannot.
+    pub fn replacing(&self, old: &Self, text: &str) -> Option<String> {
+        let mut fits = true;
         let moved = |found: &Captures| {
             let digits = found[0].trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']);
-            let number = digits.replace(',', "").parse::<u64>().ok();
-            let offset = number.and_then(|number| number.checked_signed_diff(old.number));
+            let offset = whole(digits).and_then(|number| number.checked_signed_diff(old.number));
             let reach = i64::from(old.number > 2);
-            let near = offset.filter(|offset| (-reach..=reach).contains(offset));
-            match near.and_then(|offset| self.number.checked_add_signed(offset)) {
-                Some(new) if digits.len() < found[0].len() => ordinal(new),
-                Some(new) => new.to_string(),
-                None => found[0].to_owned(),
+            let Some(offset) = offset.filter(|offset| (-reach..=reach).contains(offset)) else {
+                return found[0].to_owned();
+            };
+            let new = self.number.saturating_add_signed(offset);
+            fits &= new > 0 || offset == 0;
+            match digits.len() < found[0].len() {
+                true => ordinal(new),
+                false => new.to_string(),
             }
         };
-        NUMBER.replace_all(text, moved).into_owned()
+        let text = NUMBER.replace_all(text, moved);
+        let with_unit = |it: &Self| format!("{} {}", self.number, it.first_word);
+        fits.then(
+            || match self.first_word.is_empty() || old.first_word.is_empty() {
+                true => text.into_owned(),
+                false => text.replace(&with_unit(old), &with_unit(self)),
+            },
+        )
     }
+}
+
+/// A comma only ever parts thousands here, so that "1,5" is not 15.
+fn whole(digits: &str) -> Option<u64> {
+    let is_grouped = digits.split(',').skip(1).all(|group| group.len() == 3);
+    is_grouped.then(|| digits.replace(',', "").parse().ok())?
 }
 
 fn ordinal(number: u64) -> String {
@@ -80,9 +104,15 @@ mod tests {
             new.replacing(
                 &old,
                 "Kept 30 days: there on day 29, a 404 on the 31st, `a30`."
-            ),
+            )
+            .unwrap(),
             "Kept 14 days: there on day 13, a 404 on the 15th, `a30`."
         );
+        let one = Quantity::of("1 day").unwrap();
+        assert_eq!(one.replacing(&old, "For 30 days.").unwrap(), "For 1 day.");
+        assert_eq!(one.replacing(&old, "On day 29."), None);
+        assert_eq!(Quantity::of("1,5 days"), None);
+        assert_eq!(Quantity::of("1,500 days").unwrap().number, 1500);
         assert_eq!(Quantity::of("5 tries in 10 minutes"), None);
     }
 }

@@ -151,10 +151,19 @@ impl Replies {
             self.as_spelt(&self.spelling.correct(typed)?, menu)
                 .filter(|reply| !matches!(reply, Reply::Pick(_, Some(_)) | Reply::Other(Some(_))))
         };
-        self.as_spelt(typed, menu)
-            .or_else(corrected)
+        let reply = (self.as_spelt(typed, menu).or_else(corrected))
             .or_else(|| self.stray(typed, menu))
-            .unwrap_or_else(|| Reply::Text(typed.to_owned()))
+            .unwrap_or_else(|| Reply::Text(typed.to_owned()));
+        match &reply {
+            // An item's number means nothing once its list has gone.
+            Reply::Text(words) | Reply::Pick(_, Some(words))
+                if menu.expects == Expects::Answer
+                    && Selection::is_hinted_at(words, menu.items) =>
+            {
+                Reply::NotOnOffer
+            }
+            _ => reply,
+        }
     }
 
     fn as_spelt(&self, typed: &str, menu: &Menu) -> Option<Reply> {

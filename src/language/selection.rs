@@ -10,7 +10,7 @@ static PICKS: LazyLock<Regex> = LazyLock::new(|| {
     let range = r"[0-9]+(?: *(?:-|–|to) *[0-9]+)?";
     let numbers = format!(r"{range}(?:(?: *[,;&+] *| +)(?:and +)?{range})*");
     let pattern = format!(
-        r"(?is)^(?:(?<but>(?:all|everything),? +(?:but|except(?: for)?) +)?(?<numbers>{numbers})|(?<all>all|everything)(?: of them)?|none(?: of (?:them|these))?)(?:[ .!]*$|(?: *[,;.:+] +| +- +| +(?:and|plus|because) +)(?<rest>.+))"
+        r"(?is)^(?:(?<but>(?:(?:all|everything),? +(?:but|except(?: for)?)|not) +)?(?<numbers>{numbers})(?:,? +(?:but not|except) +(?<less>{numbers}))?|(?<all>all|everything)(?: of them)?|none(?: of (?:them|these))?)(?:[ .!]*$|(?: *[,;.:+] +| +- +)(?<rest>.+)| +(?<linked>(?:and|plus|because|but) .+))"
     );
     Regex::new(&pattern).expect("a valid pattern")
 });
@@ -27,31 +27,50 @@ pub enum Selection {
     OutOfRange,
 }
 
+/// None if a number is not from 1 to `count`.
+fn positions(numbers: &str, count: usize) -> Option<BTreeSet<usize>> {
+    let mut named = BTreeSet::new();
+    for range in RANGE.captures_iter(numbers) {
+        let end = |group| range.get(group)?.as_str().parse::<usize>().ok();
+        let last = if range.get(2).is_some() { 2 } else { 1 };
+        let ends = end(1).zip(end(last));
+        let (from, to) = ends.filter(|&(from, to)| from >= 1 && from <= to && to <= count)?;
+        named.extend(from - 1..to);
+    }
+    Some(named)
+}
+
 impl Selection {
     /// None for a reply that does not open with a selection. `count` is the number of items.
     pub fn read(typed: &str, count: usize) -> Option<Self> {
         let parts = PICKS.captures(typed.trim())?;
-        let mut named = BTreeSet::new();
-        let numbers = parts.name("numbers").map_or("", |numbers| numbers.as_str());
-        for range in RANGE.captures_iter(numbers) {
-            let end = |group| range.get(group)?.as_str().parse::<usize>().ok();
-            let last = if range.get(2).is_some() { 2 } else { 1 };
-            match end(1).zip(end(last)) {
-                Some((from, to)) if from >= 1 && from <= to && to <= count => {
-                    named.extend(from - 1..to);
-                }
-                _ => return Some(Self::OutOfRange),
-            }
-        }
+        let positions = |group| positions(parts.name(group).map_or("", |it| it.as_str()), count);
+        let (Some(named), Some(less)) = (positions("numbers"), positions("less")) else {
+            return Some(Self::OutOfRange);
+        };
         let is_inverted = parts.name("but").or(parts.name("all")).is_some();
-        let picked = (0..count).filter(|at| named.contains(at) != is_inverted);
-        let rest = parts.name("rest").map(|rest| {
-            let words = rest.as_str().trim();
-            let mut bare = ["and also ", "and ", "plus ", "also "].iter();
-            let bare = bare.find_map(|link| words.strip_prefix(link));
-            bare.unwrap_or(words).to_owned()
+        let picked =
+            (0..count).filter(|at| named.contains(at) != is_inverted && !less.contains(at));
+        let rest = parts.name("rest").or(parts.name("linked"));
+        let rest = rest.map(|rest| {
+            rest.as_str()
+                .trim()
+                .trim_start_matches("because ")
+                .to_owned()
         });
         Some(Self::Of(picked.collect(), rest))
+    }
+
+    /// What the words after the numbers add to the list, if they open as "and" does.
+    pub fn addition(rest: &str) -> Option<&str> {
+        let mut links = ["and also ", "and ", "plus ", "also "].iter();
+        links.find_map(|link| rest.strip_prefix(link))
+    }
+
+    /// Whether words that are no selection still seem to name an item by its number.
+    pub fn is_hinted_at(words: &str, count: usize) -> bool {
+        let mut numbers = words.split([' ', ',']).filter_map(|it| it.parse().ok());
+        numbers.any(|number: usize| (1..=count).contains(&number))
     }
 }
 
@@ -71,7 +90,13 @@ mod tests {
             ("All but 2", of(&[0, 2, 3], None)),
             ("all", of(&[0, 1, 2, 3], None)),
             ("none", of(&[], None)),
-            ("1 2, and the page size", of(&[0, 1], Some("the page size"))),
+            (
+                "1 2, and the page size",
+                of(&[0, 1], Some("and the page size")),
+            ),
+            ("1-3 but not 2", of(&[0, 2], None)),
+            ("not 2", of(&[0, 2, 3], None)),
+            ("1 but only for staff", of(&[0], Some("but only for staff"))),
             ("5", Some(Selection::OutOfRange)),
             ("3-1", Some(Selection::OutOfRange)),
             ("1-99999999999999999999999", Some(Selection::OutOfRange)),

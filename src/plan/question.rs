@@ -145,7 +145,12 @@ impl Question {
     /// The labels of these items, as one phrase.
     pub fn naming(&self, picked: &[usize]) -> String {
         let items = picked.iter().filter_map(|&at| self.items.get(at));
-        let labels: Vec<_> = items.map(|item| in_sentence(&item.label)).collect();
+        // A plan's label may be a name, such as "German" or "Order".
+        let fitted = |item: &Item| match item.is_place || item.label.starts_with("The ") {
+            true => in_sentence(&item.label),
+            false => item.label.clone(),
+        };
+        let labels: Vec<_> = items.map(fitted).collect();
         list(&labels)
     }
 
@@ -179,10 +184,10 @@ impl Question {
             let old = Quantity::of(&offer.label).filter(|old| new.varies(old))?;
             let is_the_label = new
                 .replacing(&old, &offer.label)
-                .eq_ignore_ascii_case(typed);
+                .is_some_and(|label| label.eq_ignore_ascii_case(typed));
             let varied = offer
                 .consequences
-                .reworded(|text| new.replacing(&old, text));
+                .reworded(|text| new.replacing(&old, text).unwrap_or_default());
             (opens_with_it || is_the_label).then_some((old.number, varied))
         })
     }

@@ -95,6 +95,14 @@ impl Check<'_> {
         plain(text)
     }
 
+    /// A label may be all punctuation, as a separator is.
+    fn label(&mut self, at: &str, label: &str) -> String {
+        if label.trim().is_empty() {
+            self.fault(at, "`label` is missing");
+        }
+        plain(label)
+    }
+
     /// A file that exists, or that `files` says is new.
     fn path(&mut self, at: &str, path: &impl AsRef<str>) -> String {
         let path = tidy(path.as_ref());
@@ -232,7 +240,7 @@ impl Check<'_> {
 
     fn offer(&mut self, at: &str, draft: &draft::Offer) -> Offer {
         Offer {
-            label: self.needed(at, "label", &draft.label),
+            label: self.label(at, &draft.label),
             tradeoff: plain(&draft.tradeoff),
             consequences: Consequences {
                 requirement: plain(&draft.requirement),
@@ -248,7 +256,7 @@ impl Check<'_> {
 
     fn item(&mut self, at: &str, draft: &draft::Item) -> Item {
         Item {
-            label: self.needed(at, "label", &draft.label),
+            label: self.label(at, &draft.label),
             suggested: draft.suggested,
             evidence: self.each(&format!("{at}.evidence"), &draft.evidence, Self::citation),
             ..Item::default()
@@ -316,7 +324,10 @@ impl Check<'_> {
         for (index, question) in questions.iter().enumerate() {
             let (at, topic) = (format!("questions[{index}]"), &question.topic);
             if questions[..index].iter().any(|it| it.id == question.id) {
-                self.fault(&at, format_args!("the topic \"{topic}\" is repeated"));
+                self.fault(
+                    &at,
+                    format_args!("the topic \"{topic}\" is repeated, punctuation aside"),
+                );
             }
             if comes_after_itself(question, questions) {
                 self.fault(

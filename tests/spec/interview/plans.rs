@@ -180,12 +180,51 @@ fn a_planned_question_is_revised_after_its_plan_has_gone() {
         Step(shop.spec(&revise).json()).labels(),
         ["Only staff", "The customer too", "Other"]
     );
-    reply(&shop, "b");
-    let decision = &shown(&shop)["stages"][0]["decisions"][0];
+    reply(&shop, "b")
+        .says("Reopening Window")
+        .says("`skip` keeps it");
+    reply(&shop, "skip").says("Kept");
+    reply(&shop, "yes");
+    let decision = |at: usize| shown(&shop)["stages"][0]["decisions"][at].clone();
+    assert_eq!(decision(0)["answer"], "The customer too");
+    assert_eq!(decision(1)["acceptance"], "It works on day 29.");
+
+    let revise = |topic: &str, replies: &[&str]| {
+        shop.spec(&["interview", "cancel", "--json", "--revise", topic])
+            .expect(0);
+        replies.iter().for_each(|it| drop(reply(&shop, it)));
+    };
+    revise("who may cancel", &["a", "skip", "yes"]);
+    assert_eq!(decision(0)["acceptance"], "A customer gets 403.");
+    revise("shown in", &["1-3 but not 2, and the admin", "yes"]);
     assert_eq!(
-        (&decision["answer"], &decision["requirement"]),
-        (&json!("The customer too"), &Value::Null)
+        decision(2)["answer"],
+        "The history and the mail, and also the admin"
     );
+    revise("approach", &["b", "yes"]);
+    assert!(shop.read(FILE).contains("Chosen approach: In the view"));
+    revise("approach", &["b", "yes"]);
+    assert!(shop.read(FILE).contains("Task: Write cancel()"));
+}
+
+#[test]
+fn a_number_that_picks_no_item_is_not_stored_and_a_finding_can_be_dropped() {
+    let (shop, _) = planned();
+    reply(&shop, "a");
+    reply(&shop, "14 days");
+    reply(&shop, "all of them save 2").says("not on offer");
+    reply(&shop, "not 2");
+    let recap = reply(&shop, "a");
+    reply(&shop, recap.item("Found: Orders have one model"));
+    reply(&shop, "a");
+    reply(&shop, "imports are out of scope");
+    reply(&shop, "Leave alone billing and the mobile app").says("names no path");
+    reply(&shop, "Leave alone shop/api, except throttle.py").says("names no path");
+    reply(&shop, "Leave alone billing and shop/urls.py").says("`shop/billing/**`, `shop/urls.py`");
+    assert!(!shop.read(FILE).contains("one model"));
+    shop.spec(&["show", "cancel", "--format", "markdown"])
+        .says("## Out of scope\n\n- imports")
+        .says("The goal still says 30, but the decision is");
 }
 
 #[test]

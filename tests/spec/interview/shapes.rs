@@ -160,3 +160,58 @@ fn a_pasted_request_is_named_by_its_title_and_only_its_firm_sentences_are_offere
         .expect(2)
         .says("64 KiB");
 }
+
+#[test]
+fn a_shape_is_named_in_words_and_a_small_edit_can_be_denied() {
+    let shop = shop();
+    step(&shop, &[]);
+    reply(&shop, "a bug")
+        .asks("question", "example")
+        .says("at fault");
+
+    let typo = [
+        "interview",
+        "y",
+        "--json",
+        "--goal",
+        "Fix the typo in the README",
+    ];
+    Step(shop.spec(&typo).json()).says("This reads as a small edit");
+    let denied = shop.spec(&[&typo[..], &["--reply", "not a small edit"]].concat());
+    Step(denied.json()).asks("question", "shape");
+}
+
+#[test]
+fn a_function_at_fault_is_no_example_for_a_second_shape() {
+    let shop = shop();
+    let kinds = step(&shop, &[]);
+    let both = [number(&kinds, "New data"), number(&kinds, "A bug")];
+    reply(&shop, &both.join(","));
+    reply(&shop, "ship_by");
+    let explained = shop.spec(&["interview", "x", "--explain", "--json"]).stdout;
+    let lines: Vec<_> = explained
+        .split("\"id\"")
+        .filter(|it| it.contains("`ship_by`") || it.contains("`Order`"))
+        .collect();
+    assert!(
+        !lines.is_empty() && lines.iter().all(|it| !it.contains("\"bug.")),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn a_request_keeps_the_comments_in_its_code() {
+    let shop = shop();
+    let request =
+        "Allow comments\n\nKeep `<!--` lines.\n\n```html\n<!-- keep me -->\n<!-- open\n```\n";
+    shop.spec_with(&["interview", "x", "--yes", "--goal-file", "-"], request)
+        .expect(0);
+    assert!(
+        shop.read("specs/x/.progress.md")
+            .contains("<!-- keep me -->")
+    );
+    assert_eq!(
+        shop.spec(&["show", "x", "--json"]).json()["goal"],
+        "Allow comments"
+    );
+}

@@ -16,6 +16,12 @@ fn what_may_be_meant_for_the_tool_is_stored_only_once_the_user_says_so() {
         "look into how signing in works, and every place that queries User.objects",
         "this has nothing to do with my change",
         "any downside to A?",
+        "what does the billing code do today",
+        "is there a limiter already",
+        "show me the order model",
+        "find all callers of charge()",
+        "sorry, I meant B for the last one",
+        "none of this is relevant",
         "为什么推荐A？",
     ] {
         assert_eq!(
