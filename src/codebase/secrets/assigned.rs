@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::expression::Expression;
 use crate::codebase::search::words;
 use crate::codebase::{prose, syntax};
 
@@ -41,6 +42,9 @@ const OPEN_KEYS: &str =
     "primary foreign sort cache partition lookup unique index group row item map
     translation i18n message storage hot short idempotency route";
 
+/// Several keys or tokens are secrets if they are of such a sort. Most are a map's or a parser's.
+const SECRET_SORTS: &str = "api access auth secret private signing encryption";
+
 /// The starts of words that only happen to have one of [`SIGNS`].
 const OTHER_WORDS: &str =
     "keyword keyboard keydown keyup keypress keypath keycode keyframe tokeniz monkey hotkey";
@@ -57,13 +61,28 @@ pub fn assigned(text: &str, program: Option<&str>) -> Vec<Range<usize>> {
         let Some(value) = groups.iter().flatten().last().map(|it| it.range()) else {
             break;
         };
-        let found = Assignment::at(text, groups.get_match().start(), value.clone());
-        if found.is_some_and(|it| it.is_harmless(groups.get(BARE).is_some(), program)) {
-            // A harmless value may hold an assignment of its own, as a URL does.
-            from = value.start;
-        } else {
+        let is_bare = groups.get(BARE).is_some();
+        let Some(mut found) = Assignment::at(text, groups.get_match().start(), value.clone())
+        else {
             from = value.end;
             secrets.push(value);
+            continue;
+        };
+        // A harmless value may hold an assignment of its own, as a URL does.
+        from = value.start;
+        if found.is_attribute_value() {
+            continue;
+        }
+        if is_bare {
+            found.take_setting(program.is_some());
+        }
+        if is_bare && found.names_secret(program.is_some()) {
+            let strings = found.expression().secrets().into_iter();
+            secrets.extend(strings.map(|it| value.start + it.start..value.start + it.end));
+        }
+        if !found.is_harmless(is_bare, program) {
+            from += found.value.len();
+            secrets.push(value.start..from);
         }
     }
     secrets
@@ -79,6 +98,8 @@ struct Assignment<'a> {
     value: &'a str,
     /// The value and all that follows.
     rest: &'a str,
+    /// The line is a name and a plain value, as in a file of settings.
+    is_setting: bool,
 }
 
 impl<'a> Assignment<'a> {
@@ -94,17 +115,57 @@ impl<'a> Assignment<'a> {
             joint: text.get(end..value.start)?,
             rest: text.get(value.start..)?.lines().next()?,
             value: text.get(value)?,
+            is_setting: false,
         })
     }
 
+    /// A setting's value needs no quotes, and runs to the end of its line or to a comment.
+    fn take_setting(&mut self, is_in_program: bool) {
+        let value = self.rest.split(" #").next().unwrap_or_default().trim_end();
+        // `Token: sent in a header` is a sentence.
+        let is_label = self.name.starts_with(|c: char| c.is_ascii_uppercase())
+            && self.name.contains(|c: char| c.is_ascii_lowercase());
+        let may_have_spaces = self.joint == ": " && !is_in_program && !is_label;
+        self.is_setting = ["", "-", "export"].contains(&self.lead.trim())
+            && !self.joint.contains(":=")
+            && !value.is_empty()
+            && !value.starts_with(['$', '*', '!', '#'])
+            && !value.contains(|c| "()[]{}<>|=.,;:\"'`".contains(c))
+            && (may_have_spaces || !value.contains(' '));
+        if self.is_setting {
+            self.value = value;
+        }
+    }
+
+    fn expression(&self) -> Expression<'a> {
+        Expression {
+            text: self.rest,
+            is_annotated: !self.joint.contains('='),
+            is_plural: match last_word(self.name).as_str() {
+                "keys" | "tokens" => words::split(self.name)
+                    .iter()
+                    .any(|it| is_listed(SECRET_SORTS, it)),
+                last => last.ends_with('s') && is_sign(last),
+            },
+        }
+    }
+
+    /// The name is itself a value, and the colon opens the next attribute: `type="password" :size`.
+    fn is_attribute_value(&self) -> bool {
+        self.lead.trim_end_matches(['"', '\'']).ends_with('=')
+            && self.joint.starts_with(['"', '\''])
+            && self.joint.contains(" :")
+    }
+
     fn is_harmless(&self, is_bare: bool, program: Option<&str>) -> bool {
-        if is_place(self.value) {
+        if is_place(self.value) || self.joint.starts_with('(') && is_variable(self.value) {
             return true;
         }
         let is_code = || {
-            is_expression(self.before, self.rest)
+            !self.is_setting && is_expression(self.before, self.rest)
                 || self.is_constant()
-                || program.is_some_and(|it| self.is_reference(it))
+                || self.is_quantity()
+                || program.is_some_and(|it| self.is_type() || self.is_reference(it))
         };
         let is_text = || self.is_placeholder() || self.is_listed() || self.is_after_string();
         (is_bare && is_code())
@@ -115,19 +176,29 @@ impl<'a> Assignment<'a> {
     fn is_constant(&self) -> bool {
         let value = self.value.trim_end_matches([')', '}', ']', ':', '?']);
         let is_own_name = self.joint.contains('=') && self.name.ends_with(&format!(".{value}"));
-        let is_count =
-            self.name.to_ascii_lowercase().ends_with("tokens") && value.parse::<u32>().is_ok();
-        is_listed(CONSTANTS, &value.to_ascii_lowercase()) || is_own_name || is_count
+        is_listed(CONSTANTS, &value.to_ascii_lowercase()) || is_own_name
+    }
+
+    /// A number that measures a secret, and is too short or round to be one: `PASSWORD_MIN = 8`.
+    fn is_quantity(&self) -> bool {
+        let number = self.value.trim_end_matches([')', '}', ']']);
+        let number = number.replace('_', "");
+        let unit = last_word(self.name);
+        let is_round = number.trim_end_matches('0').len() <= 5;
+        number.parse::<u64>().is_ok() && (unit == "tokens" || is_round && !is_sign(&unit))
+    }
+
+    /// An annotation that says which kind of secret the name holds: `token: OAuth2Token`.
+    fn is_type(&self) -> bool {
+        self.joint.trim() == ":"
+            && is_code(self.before)
+            && self.value.starts_with(|c: char| c.is_ascii_uppercase())
+            && is_sign(&last_word(self.value))
+            && last_word(self.value) == last_word(self.name)
     }
 
     /// A name that the program has elsewhere too, outside strings and comments.
     fn is_reference(&self, program: &str) -> bool {
-        let is_code = |before: &str| {
-            let before = before.as_bytes();
-            !(syntax::is_comment(before)
-                || syntax::opens_comment(before)
-                || prose::opens_string(before))
-        };
         let name = self
             .value
             .split(|c: char| !(c.is_alphanumeric() || c == '_'))
@@ -145,12 +216,6 @@ impl<'a> Assignment<'a> {
 
     fn names_secret(&self, is_in_program: bool) -> bool {
         let words = words::split(self.name);
-        let is_sign = |word: &str| {
-            !OTHER_WORDS
-                .split_whitespace()
-                .any(|it| word.starts_with(it))
-                && SIGNS.iter().any(|sign| word.contains(sign))
-        };
         match words.as_slice() {
             [.., _, last] if is_listed(ABOUT, last) => false,
             [.., sort, last] if last == "key" && is_listed(OPEN_KEYS, sort) => false,
@@ -167,12 +232,13 @@ impl<'a> Assignment<'a> {
 
     /// The next in a list of names: `["password", "email"]`.
     fn is_listed(&self) -> bool {
-        let opened = self
-            .lead
-            .rfind(['[', ']', '(', ')', '{'])
-            .map(|at| &self.lead[at..]);
+        let opened = self.lead.rfind(['[', ']', '(', ')', '{']);
+        // Any other parentheses may hold a call's arguments, or a name and its value.
+        let is_list = |(before, list): (&str, &str)| {
+            list.starts_with('[') || list.starts_with('(') && before.trim_end().ends_with('=')
+        };
         self.joint.contains(',')
-            && opened.is_some_and(|it| it.starts_with('['))
+            && opened.is_some_and(|at| is_list(self.lead.split_at(at)))
             && !self.name.starts_with('-')
     }
 
@@ -186,6 +252,29 @@ impl<'a> Assignment<'a> {
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|it| it == word)
+}
+
+fn is_sign(word: &str) -> bool {
+    let mut others = OTHER_WORDS.split_whitespace();
+    !others.any(|it| word.starts_with(it)) && SIGNS.iter().any(|sign| word.contains(sign))
+}
+
+/// In lower case, and without a number after it.
+fn last_word(name: &str) -> String {
+    let name = name.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
+    words::split(name).pop().unwrap_or_default()
+}
+
+/// Whether what follows this start of a line is outside strings and comments.
+fn is_code(before: &str) -> bool {
+    let before = before.as_bytes();
+    !(syntax::is_comment(before) || syntax::opens_comment(before) || prose::opens_string(before))
+}
+
+/// Whether a string is the name of an environment variable, such as `S3_SECRET`.
+pub fn is_variable(value: &str) -> bool {
+    let is_part = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+    value.contains('_') && value.chars().all(is_part)
 }
 
 /// Whether a value is evidence such as `src/keys.py:12`.

@@ -44,7 +44,7 @@ enum Block {
     Indented(usize),
     /// The lines up to this closing quote.
     Quoted(&'static str),
-    /// The strings below `SECRET = (`.
+    /// The strings below `SECRET = (` or `API_KEYS = [`.
     Strings,
 }
 
@@ -55,10 +55,9 @@ impl Block {
             return Self::PrivateKey;
         }
         let code = line.trim_end().trim_end_matches(['-', '+']);
-        let names_secret = |name: &str| {
-            name.ends_with([':', '='])
-                && redact(&format!("{name} \"x\"")).ends_with(&format!("{MASK}\""))
-        };
+        let masks_next =
+            |start: &str| redact(&format!("{start} \"x\"")).ends_with(&format!("{MASK}\""));
+        let names_secret = |name: &str| name.ends_with([':', '=']) && masks_next(name);
         let opens = |mark: &&str| {
             code.strip_suffix(*mark)
                 .is_some_and(|it| names_secret(it.trim_end()))
@@ -67,7 +66,7 @@ impl Block {
             Self::Quoted(quote)
         } else if ["|", ">"].iter().any(opens) && !is_program {
             Self::Indented(indent(line))
-        } else if ["(", "\\", ""].iter().any(opens) {
+        } else if ["(", "\\", ""].iter().any(opens) || code.ends_with('[') && masks_next(code) {
             Self::Strings
         } else {
             Self::None
@@ -131,6 +130,8 @@ mod tests {
             ("password: |\r\n  open\r\n  sesame\r\nnext: 1\r\n", false),
             ("SECRET = (\n    'open'\n    'sesame'\n)\nnext()\n", true),
             ("SECRET = \"\"\"\nopen\nsesame\"\"\"\nnext()\n", true),
+            ("API_KEYS = [\n    'sesame',\n]\nnext()\n", true),
+            ("export DB_PASSWORD=sesame # staging\nnext\n", true),
             ("const token =\n  'sesame';\nnext()\n", true),
             (
                 "sql = \"\"\"\npassword: sesame\n\"\"\"\n# password=sesame\nnext()\n",
@@ -148,6 +149,7 @@ mod tests {
     fn a_program_keeps_its_references() {
         let text = "from auth import Token\ndef log_in(given, user1):\n    token: Token\n    password = given\n    \
                     secret = user1.secret\n    rows.sort(key=\"name\")\n    \
+                    token: OAuth2Token\n    privateKey: Ed25519Key,\n    password = given  # as typed\n    \
                     if pem.startswith('-----BEGIN'):\n        return None\n";
         assert_eq!(redact_source(text, true), text);
     }

@@ -3,6 +3,7 @@
 //! Its patterns are code and not data, so that a repository's own `.spec/` cannot switch them off.
 
 mod assigned;
+mod expression;
 mod file;
 
 use std::borrow::Cow;
@@ -27,7 +28,9 @@ const SHAPES: &[&str] = &[
     r"\beyJ[\w-]{8}[\w-]*\.[\w-]+\.[\w-]*",
     r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16}[\w/-]*)",
     r#"://[^\s:/@"']*:([^\s/"']+)@"#,
-    r"\b(?:Bearer|Basic) ([A-Za-z._~+/-]*[0-9=][\w.~+/=-]{6}[\w.~+/=-]*)",
+    r"\b(?:Bearer|Basic) ([A-Za-z._~+/-]*[0-9][\w.~+/=-]{6}[\w.~+/=-]*)",
+    // Here `=` is padding. In a challenge, such as `Bearer error=expired`, a value follows it.
+    r#"\b(?:Bearer|Basic) ([A-Za-z0-9+/]{7}[A-Za-z0-9+/]*=+)["']?(?:[^\w="']|$)"#,
 ];
 
 /// Each of [`SHAPES`] has one of these. Looking for them spares most runs compiling the patterns.
@@ -102,7 +105,8 @@ pub fn looks_secret(text: &str) -> bool {
     shaped(text).next().is_some()
         || assigned(text, None)
             .into_iter()
-            .any(|at| text.get(at).is_some_and(is_random))
+            .filter_map(|at| text.get(at)?.split(' ').next())
+            .any(is_random)
 }
 
 /// A person's words, masked only if they [seem to hold a secret](looks_secret).
@@ -169,6 +173,34 @@ mod tests {
     }
 
     #[test]
+    fn a_secret_is_masked_wherever_it_stands_in_the_value() {
+        for text in [
+            "SECRET_KEY: str = \"§\"",
+            "API_TOKEN: Final[str] = b'§'",
+            "def connect(password: str | None = \"§\", host: str = \"db\"):",
+            "const apiKey: string = `§`;",
+            "SECRET_KEY = env(\"SECRET_KEY\", default=\"§\")",
+            "SECRET_KEY = envsecret(\"SECRET_KEY\", \"§\")",
+            "SECRET_KEY = os.environ.get(\"SK\", \"§\")",
+            "SECRET_KEY = os.environ.get(\"SK\") or \"§\"",
+            "api_key: str = Field(default=\"§\", alias=\"k\")",
+            "API_KEYS = [\"§\", \"§\"]",
+            "token = (\"§\")",
+            "const apiKey = process.env.API_KEY ?? \"§\"",
+            "const apiKey = isLive ? live : '§' // or 'none'",
+            "db_password: § # comment",
+            "Authorization: Basic §==",
+        ] {
+            let safe = text.replace('§', MASK).replace("]==", "]");
+            assert_eq!(redact(&text.replace('§', "opensesame")), safe);
+        }
+        for value in ["open&sesame", "correct horse staple", "123456"] {
+            assert_eq!(redact(&format!("secret: {value}")), "secret: [redacted]");
+        }
+        assert!(!redact("key = decode(\"a1b2c3d4e5\")").contains("a1b2"));
+    }
+
+    #[test]
     fn code_about_secrets_stays_readable() {
         for text in [
             "token = request.headers.get(name)",
@@ -195,6 +227,19 @@ mod tests {
             "fields = [\"password\", \"email\"]",
             "  password: \"${DB_PASSWORD}\"",
             "log(\"Bad token: \" + reason)",
+            "TOKEN_EXPIRY_DAYS = 30",
+            "token_lifetime = 604_800",
+            "VALID_KEYS = ('where', 'include')",
+            "token_types = ['access', 'refresh']",
+            "fields = (\"username\", \"password\", \"email\")",
+            "token = request.headers.get(\"Authorization\", \"\")",
+            "token = os.environ[\"S3_UPLOAD_TOKEN\"]",
+            "token = post(\"/oauth2/token\").toString('base64')",
+            "password = forms.CharField(label=\"Password\")",
+            "'password' => ['required', 'min:8'],",
+            "<Form token={token} name=\"login\" />",
+            "<input type=\"password\" :maxlength=\"200\">",
+            "Token: sent in the user's \"Authorization\" header",
         ] {
             assert_eq!(redact(text), text);
         }
@@ -229,6 +274,9 @@ mod tests {
     fn everyday_answers_do_not_look_secret() {
         assert!(!looks_secret("cache key: \"user id\""));
         assert!(!looks_secret("Token: JWT"));
+        assert!(!looks_secret(
+            "invalidToken.wwwAuthenticateHeader set to 'Bearer error=expired'"
+        ));
         assert!(looks_secret("use password=hunter2 on staging"));
     }
 }
