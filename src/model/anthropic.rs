@@ -33,19 +33,22 @@ fn body(model: &str, request: Request) -> Value {
 }
 
 fn read(body: &Value) -> Option<Reply> {
-    let blocks = body["content"].as_array()?.iter();
+    let blocks = body["content"].as_array()?;
     let text = match body["stop_reason"].as_str()? {
         // What misses the schema is sent back for repair like any other misfit.
-        "end_turn" | "schema_enforcement_failed" => Ok(blocks
-            .filter(|block| block["type"] == "text")
-            .filter_map(|block| block["text"].as_str())
-            .collect()),
+        "end_turn" | "schema_enforcement_failed" => Ok(text_of(blocks)),
         "max_tokens" | "model_context_window_exceeded" => Err(Failure::CutOff),
         "refusal" => Err(Failure::Refused),
         other => Err(Failure::Stopped(quote(other, []))),
     };
     let tokens = tokens(&body["usage"]);
     Some(Reply { text, tokens })
+}
+
+/// The text of a reply that comes in blocks, of which others may hold the model's thoughts.
+pub(super) fn text_of(blocks: &[Value]) -> String {
+    let texts = blocks.iter().filter(|block| block["type"] == "text");
+    texts.filter_map(|block| block["text"].as_str()).collect()
 }
 
 /// `input_tokens` leaves out whatever went into the cache or came from it.

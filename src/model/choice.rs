@@ -101,10 +101,10 @@ fn split(choice: &str) -> (String, &str) {
     (provider.trim().to_lowercase(), rest.trim())
 }
 
-/// The settings' `url` belongs to the settings' provider: another one's key must not go there.
+/// Where the settings name a provider, their `url` is its own: another one's key must not go there.
 fn configured_url<'a>(api: &Api, settings: &'a config::Model) -> Option<&'a str> {
     let (provider, _) = split(&settings.name);
-    let applies = [api.provider, "", "none"].contains(&provider.as_str());
+    let applies = provider == api.provider || APIS.iter().all(|it| it.provider != provider);
     (applies && !settings.url.is_empty()).then_some(&settings.url)
 }
 
@@ -173,6 +173,14 @@ mod tests {
         assert!(error.hint.unwrap().starts_with("Did you mean `anthropic`?"));
         for choice in ["gpt-5", "openai", "ollama: ", "command:", "command:a 'b"] {
             assert!(chosen(Some(choice), &[], "").is_err(), "{choice}");
+        }
+    }
+
+    #[test]
+    fn the_address_holds_beside_a_name_that_has_no_use_for_it() {
+        for name in ["", "none", "command:claude"] {
+            let settings = settings(name, "http://127.0.0.1:1");
+            assert!(configured_url(&openai::API, &settings).is_some(), "{name}");
         }
     }
 

@@ -159,14 +159,15 @@ impl Server {
         } else if bytes.len() as u64 > MAX_REPLY_BYTES {
             Failure::TooLarge
         } else if let Ok(reply) = serde_json::from_str::<Value>(&text) {
-            if reply["error"].is_null() {
-                return Ok(reply);
-            }
             // A router reports the failure of the server behind it with a status of 200.
-            let inner = reply["error"]["code"]
+            let holders = [&reply, &reply["choices"][0]];
+            let Some(failed) = holders.into_iter().find(|it| !it["error"].is_null()) else {
+                return Ok(reply);
+            };
+            let inner = failed["error"]["code"]
                 .as_u64()
                 .and_then(|it| u16::try_from(it).ok());
-            let code = inner.unwrap_or(code);
+            let (code, text) = (inner.unwrap_or(code), failed.to_string());
             return Err(Miss {
                 failure: self.rejection(code, &text),
                 retry: retry(code, response.headers(), &text),
@@ -186,10 +187,14 @@ impl Server {
             (401, Some((variable, _))) => Failure::BadKey(variable),
             (401, None) => Failure::NoKey(self.api.key_variables[0]),
             _ => {
-                let body = serde_json::from_str(body).unwrap_or_default();
+                let words = match serde_json::from_str(body) {
+                    Ok(body) => error_text(&body),
+                    // The start of a web page is all markup.
+                    Err(_) => (!body.trim_start().starts_with('<')).then(|| body.to_owned()),
+                };
                 Failure::Status {
                     code,
-                    message: self.quote(&error_text(&body).unwrap_or_default()),
+                    message: self.quote(&words.unwrap_or_default()),
                 }
             }
         }

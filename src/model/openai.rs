@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::anthropic::text_of;
 use super::failure::quote;
 use super::http::Api;
 use super::{Failure, MAX_REPLY_TOKENS, Reply, Request, Tokens};
@@ -47,10 +48,13 @@ fn read(body: &Value) -> Option<Reply> {
         _ if refused => Err(Failure::Refused),
         Some("content_filter") => Err(Failure::Refused),
         Some("length") => Err(Failure::CutOff),
+        Some(reason @ "error") => Err(Failure::Stopped(reason.to_owned())),
         // Compatible servers have their own words for a normal end, so any text is worth reading.
-        reason => match message["content"].as_str() {
-            Some(text) => Ok(text.to_owned()),
-            None => Err(Failure::Stopped(quote(reason.unwrap_or("no text"), []))),
+        reason => match &message["content"] {
+            Value::String(text) => Ok(text.clone()),
+            Value::Array(parts) => Ok(text_of(parts)),
+            Value::Null => Err(Failure::Stopped(quote(reason.unwrap_or("no text"), []))),
+            _ => Err(Failure::Foreign),
         },
     };
     let usage = &body["usage"];

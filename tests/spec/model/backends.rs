@@ -194,10 +194,36 @@ fn an_errors_words_are_shown_however_it_is_wrapped() {
             json!({"error": {"code": 402, "message": "No credit"}}),
             "HTTP 402: No credit",
         ),
+        (
+            200,
+            json!({"choices": [{"message": {"content": ""}, "error": {"code": 403, "message": "Barred"}}]}),
+            "HTTP 403: Barred",
+        ),
     ] {
         let response = Response::Http(status, String::new(), body.to_string());
         fails(Provider::OpenAi, vec![response], cause);
     }
+    let plain = Response::Http(400, String::new(), format!("No model for {KEY}\n"));
+    fails(
+        Provider::OpenAi,
+        vec![plain],
+        "HTTP 400: No model for [key]",
+    );
+}
+
+#[test]
+fn a_plan_is_found_in_a_reply_of_several_parts_and_after_other_braces() {
+    let texts = [
+        "The route is /orders/{id}, which gives {}.\n```json\n".to_owned(),
+        format!("{}\n```", ask_reader()),
+    ];
+    let parts = texts.map(|text| json!({"type": "text", "text": text}));
+    let body = json!({"choices": [{"message": {"content": parts}, "finish_reason": "stop"}]});
+    let scene = Scene::new([]);
+    scene
+        .server
+        .will([Response::Http(200, String::new(), body.to_string())]);
+    assert_eq!(scene.talk(&[]).says("Whom do we greet?").stderr, "");
 }
 
 #[test]
