@@ -125,7 +125,9 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         ui.explanation(&runner::explain(&project, request, &busy)?, args.json)?;
         return Ok(Exit::Done);
     }
-    let model = model::choose(context, args, &project)?;
+    let Some(model) = model::choose(context, args, &project)?.continue_value() else {
+        return Ok(Exit::Paused);
+    };
     ui.pause_on_interrupt(Exit::Paused as i32);
     if args.json {
         let report = runner::advance(&project, request, model, &busy)?;

@@ -3,19 +3,24 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
 
 use super::{Args, Context};
 use crate::config::remember_model;
 use crate::document::Stage;
 use crate::error::{Error, Result};
+use crate::interview::{Phrasebook, Reply};
 use crate::model::{Environment, Model};
 use crate::workspace::Project;
 
 /// The programs that need no settings.
 const PROGRAMS: [&str; 2] = ["claude", "codex"];
 
-pub fn choose(context: &Context, args: &Args, project: &Project) -> Result<Option<Model>> {
+/// Breaks if the user stops at the offer.
+type Chosen<T> = Result<ControlFlow<(), Option<T>>>;
+
+pub fn choose(context: &Context, args: &Args, project: &Project) -> Chosen<Model> {
     let directory = std::path::absolute(&context.directory)
         .map_err(|cause| Error::io("find", &context.directory, &cause))?;
     let environment = Environment {
@@ -26,11 +31,14 @@ pub fn choose(context: &Context, args: &Args, project: &Project) -> Result<Optio
     let variable = env::var("SPEC_MODEL").unwrap_or_default();
     let is_unchosen = variable.trim().is_empty() && settings.name.trim().is_empty();
     let choice = match &args.model {
-        None if is_unchosen && may_offer(args) => offer(context)?,
-        flag => flag.clone(),
+        None if is_unchosen && may_offer(args) => offer(context, project)?,
+        flag => Continue(flag.clone()),
+    };
+    let Continue(choice) = choice else {
+        return Ok(Break(()));
     };
     let model = Model::choose(choice.as_deref(), settings, &environment)?;
-    Ok(model.filter(|_| settings.max_questions > 0))
+    Ok(Continue(model.filter(|_| settings.max_questions > 0)))
 }
 
 /// Only where a person is about to be interviewed, in a run that may write.
@@ -40,12 +48,12 @@ fn may_offer(args: &Args) -> bool {
 }
 
 /// Asks once, and gives the choice. Nothing but a yes or a program's name turns a model on.
-fn offer(context: &Context) -> Result<Option<String>> {
+fn offer(context: &Context, project: &Project) -> Chosen<String> {
     let found: Vec<_> = PROGRAMS.into_iter().filter(|it| is_installed(it)).collect();
     let (Some(first), Some(file)) = (found.first(), crate::cli::user_settings()) else {
-        return Ok(None);
+        return Ok(Continue(None));
     };
-    let ui = context.ui;
+    let (ui, replies) = (context.ui, Phrasebook::load(&project.templates())?.replies);
     let other = found
         .get(1)
         .map(|it| format!(", or type {it} for that one"));
@@ -63,12 +71,13 @@ fn offer(context: &Context) -> Result<Option<String>> {
     let mut lines = ui.lines(false);
     let choice = loop {
         let Some(typed) = lines.next()? else {
-            return Ok(None);
+            return Ok(Break(()));
         };
         match typed.trim().to_lowercase().as_str() {
             "y" | "yes" => break format!("command:{first}"),
             "" | "n" | "no" => break "none".to_owned(),
             name if found.contains(&name) => break format!("command:{name}"),
+            words if replies.instruction(words) == Some(Reply::Abort) => return Ok(Break(())),
             _ => ui.print(ui.page().line("Type y or n."))?,
         }
     };
@@ -81,7 +90,7 @@ fn offer(context: &Context) -> Result<Option<String>> {
         )?,
         Err(error) => ui.warn(&format!("{error}. To keep this choice, write {line} there")),
     }
-    Ok(Some(choice))
+    Ok(Continue(Some(choice)))
 }
 
 /// A relative folder on `PATH` does not count: it could be the repository's.

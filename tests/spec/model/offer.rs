@@ -74,6 +74,20 @@ fn a_no_is_remembered_too() {
 }
 
 #[test]
+fn stopping_at_the_offer_starts_nothing() {
+    let scene = having(&["claude"]);
+    for keys in ["stop\n", "\u{4}"] {
+        let mut session = terminal(command(&scene, &[]));
+        session.exp_string(OFFER).unwrap();
+        session.send(keys).unwrap();
+        session.flush().unwrap();
+        assert!(!session.exp_eof().unwrap().contains(FROM_CATALOG));
+    }
+    assert_eq!(settings(&scene), "");
+    assert!(!scene.sandbox.root.join("specs").exists());
+}
+
+#[test]
 fn scripts_and_those_who_have_chosen_get_no_offer() {
     let scene = having(&["claude"]);
     let piped = Output::of(&mut command(&scene, &[]), "y\n").says(FROM_CATALOG);
