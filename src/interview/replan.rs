@@ -8,7 +8,7 @@ use super::{Note, Prompt, Purpose, Reply};
 use crate::document::{Comment, Entry, FactLine, Marker, Origin};
 use crate::language::slug;
 use crate::plan::{Plan, Proposal, Wording};
-use crate::sources::{Course, FROM, Need, Steer};
+use crate::sources::{Course, FROM, Need, Steer, UNREACHED};
 
 /// What the places and facts of a plan are marked as coming from.
 const PLAN: &str = "plan";
@@ -60,6 +60,7 @@ impl Dialogue<'_> {
                 |it: &crate::plan::Fact| format!("{}: {} (`{}`)", FactLine::FOUND, it.text, it.at);
             lines.extend(facts.iter().map(|it| Entry::new(&line(it), from())));
         }
+        self.leave_unreached(&plan.unreached);
         if let Some(questions) = &plan.questions {
             let canvas = self.canvas()?;
             let planner = self.planner(&canvas);
@@ -88,6 +89,18 @@ impl Dialogue<'_> {
             self.take_approaches(approaches);
         }
         Ok(())
+    }
+
+    fn leave_unreached(&mut self, ids: &[String]) {
+        let mut questions = self.memory.plan.questions.clone();
+        questions.retain(|it| ids.contains(&it.id));
+        for question in &questions {
+            self.add_open(question, &[UNREACHED]);
+            self.say(format!(
+                "\"{}\" no longer fits in `max_questions`, and is now under Open questions.",
+                question.topic
+            ));
+        }
     }
 
     fn step_back_to(&mut self, marker: Marker) {
@@ -167,7 +180,8 @@ impl Dialogue<'_> {
         let is_planned = matches!(prompt.purpose, Purpose::Topic { .. } | Purpose::Approach);
         let surprises = match reply {
             Reply::Pick(0, None) => false,
-            Reply::Pick(_, None) => !prompt.purpose.is_approach(),
+            // At the approaches, this takes the first.
+            Reply::Skip => !prompt.purpose.is_approach(),
             Reply::Pick(..) | Reply::Items(..) | Reply::Text(_) | Reply::Other(Some(_)) => true,
             Reply::Research(_) | Reply::Clarify => true,
             Reply::Unknown => prompt.purpose == Purpose::Topic { researched: false },

@@ -104,6 +104,10 @@ impl Dialogue<'_> {
             .map(|phrase| Words::split(&phrase).forms())
             .collect();
         let usages = self.cx.knowledge.usages(&searches)?;
+        // The words of a sentence are no search terms, and the planner is about to answer it.
+        if usages[0].files == 0 && self.setting.has_planner && self.memory.unreviewed.is_some() {
+            return Ok(false);
+        }
         let shown = if usages[0].files > 0 {
             1
         } else {

@@ -19,6 +19,8 @@ pub struct Plan {
     pub wording: Vec<Wording>,
     /// A model's notes to itself on the code. They are unchecked, and nobody else is shown them.
     pub findings: Option<Vec<String>>,
+    /// The ids of waiting questions that there is no more room to ask. They are left open.
+    pub unreached: Vec<String>,
 }
 
 /// The part of a plan that waits for the user. Questions stay after their answer, for `back`.

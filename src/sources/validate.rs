@@ -37,7 +37,7 @@ impl Draft {
             questions: check.part("questions", &self.questions, Check::question),
             approaches: check.part("approaches", &self.approaches, Check::approach),
             wording: check.each("wording", &self.wording, Check::wording),
-            findings: None,
+            ..Plan::default()
         };
         check.together(&plan);
         match check.faults.is_empty() {

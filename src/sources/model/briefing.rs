@@ -7,7 +7,7 @@ use super::message::{Message, Weight};
 use crate::codebase::{Passage, Reader, Survey, redact};
 use crate::document::{Decision, Entry, Origin, Progress, Stage, StageRecord};
 use crate::plan::Unasked;
-use crate::sources::Line;
+use crate::sources::{Line, UNREACHED};
 
 /// How many of the closest files are quoted, and how many lines below each one's best.
 const QUOTED_FILES: usize = 3;
@@ -32,7 +32,8 @@ impl Briefing<'_> {
         self.progress.stage(self.stage).map_or(0, |record| {
             let answered = record.decisions.iter().filter(|it| it.question().is_some());
             let passed = record.open_questions.iter().chain(&record.out_of_scope);
-            answered.count() + passed.filter(|it| !it.meta.words.is_empty()).count()
+            let was_asked = |it: &&Entry| !it.meta.words.is_empty() && !it.meta.has(UNREACHED);
+            answered.count() + passed.filter(was_asked).count()
         })
     }
 

@@ -149,7 +149,15 @@ impl Planner {
                 }
             };
             plan.findings = Some(state.findings);
-            let said = said.into_iter().chain(left_out).collect();
+            plan.unreached = state.sketch.unreached();
+            let unfound = reply::false_places(said.as_deref().unwrap_or_default(), reader);
+            let doubt = (!unfound.is_empty()).then(|| {
+                format!(
+                    "Do not rely on that: the project has no {}.",
+                    unfound.join(" or ")
+                )
+            });
+            let said = said.into_iter().chain(doubt).chain(left_out).collect();
             return Ok(Advice { plan, said });
         }
     }

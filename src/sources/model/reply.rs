@@ -4,12 +4,15 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::look::Look;
-use crate::codebase::redact;
+use crate::codebase::{Reader, redact};
 use crate::sources::draft::{MAX_PLAN_BYTES, drop_nulls};
 use crate::text::is_unsafe;
 
 const MAX_FINDING_CHARS: usize = 400;
 const MAX_SENTENCE_CHARS: usize = 800;
+
+/// How many braces are tried as the start of the object.
+const MAX_BRACES: usize = 50;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
@@ -48,11 +51,15 @@ impl Reply {
         let text = thought
             .and_then(|it| it.split_once("</think>"))
             .map_or(text, |it| it.1);
-        let object = &text[text.find('{').unwrap_or_default()..];
-        let mut value = match serde_json::Deserializer::from_str(object)
-            .into_iter()
-            .next()
-        {
+        let value_at = |at: usize| {
+            let values = serde_json::Deserializer::from_str(&text[at..]);
+            values.into_iter::<Value>().next()
+        };
+        let mut starts = text.match_indices('{').map(|(at, _)| at).take(MAX_BRACES);
+        let is_reply =
+            |at: &usize| matches!(value_at(*at), Some(Ok(it)) if it.get("action").is_some());
+        let start = starts.find(is_reply).or(text.find('{'));
+        let mut value = match value_at(start.unwrap_or_default()) {
             Some(Ok(value)) => value,
             Some(Err(cause)) => return Err(format!("the reply was not JSON ({cause})")),
             None => return Err("the reply was not JSON (it was empty)".to_owned()),
@@ -71,6 +78,23 @@ impl Reply {
     pub fn sentence(&self) -> Option<String> {
         Some(line(&self.say, MAX_SENTENCE_CHARS)).filter(|it| !it.is_empty())
     }
+}
+
+/// Each `path:line` in a sentence that the repository does not have.
+pub fn false_places<'s>(sentence: &'s str, reader: &Reader) -> Vec<&'s str> {
+    let is_false = |place: &&str| {
+        let (path, lines) = place.split_once(':').unwrap_or_default();
+        let first = lines.split(['-', ':']).next().unwrap_or_default();
+        let extension = path.rsplit_once('.').map_or("", |it| it.1);
+        let has = |line| {
+            let text = reader.read(path);
+            text.is_ok_and(|it| (1..=it.lines().count()).contains(&line))
+        };
+        extension.starts_with(char::is_alphabetic) && first.parse().is_ok_and(|line| !has(line))
+    };
+    let words = sentence.split([' ', '`', '(', ')', ',', ';', '"']);
+    let words = words.map(|it| it.trim_end_matches(['.', ':', '!', '?']));
+    words.filter(is_false).collect()
 }
 
 /// One line of at most `chars`, with no secret and nothing that could steer a terminal.

@@ -5,7 +5,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Briefing;
-use super::reply::{Action, Reply};
+use super::reply::{Action, Reply, line};
 use crate::codebase::Reader;
 use crate::document::{Citation, Progress};
 use crate::language::slug;
@@ -18,6 +18,8 @@ const APPROACHES: &str = "approaches";
 /// In an order in which no part refers to a later one.
 const PARTS: [&str; 5] = ["files", "facts", QUESTIONS, APPROACHES, "wording"];
 
+const MAX_LOST_CHARS: usize = 600;
+
 type Parts = Map<String, Value>;
 
 pub struct Sketch {
@@ -25,6 +27,10 @@ pub struct Sketch {
     standing: Parts,
     /// The parts that replies have changed.
     changed: Parts,
+    /// The versions of questions that replies have rewritten, the oldest first.
+    replaced: Vec<Value>,
+    /// The ids of the questions that there was no room for.
+    cut: Vec<String>,
     is_first: bool,
     is_concluded: bool,
     max_questions: usize,
@@ -47,6 +53,8 @@ impl Sketch {
                 .map(|(key, it)| (key.to_owned(), it))
                 .collect(),
             changed: Parts::new(),
+            replaced: Vec::new(),
+            cut: Vec::new(),
             is_first: briefing.is_first,
             is_concluded: false,
             max_questions: max_questions.saturating_sub(briefing.asked()),
@@ -85,13 +93,15 @@ impl Sketch {
             let mut questions = Vec::new();
             for question in reply.questions {
                 match kept.iter_mut().find(|it| id(it) == id(&question)) {
-                    Some(old) => *old = question,
+                    Some(old) => self.replaced.push(std::mem::replace(old, question)),
                     None => questions.push(question),
                 }
             }
             questions.append(&mut kept);
-            questions.truncate(self.max_questions);
-            forget_dropped(&mut questions, &reply.drop);
+            let cut = questions.split_off(questions.len().min(self.max_questions));
+            let cut: Vec<_> = cut.iter().map(id).collect();
+            forget_dropped(&mut questions, &[&reply.drop[..], &cut].concat());
+            self.cut.extend(cut);
             self.changed.insert(QUESTIONS.to_owned(), questions.into());
         }
         for part in PARTS {
@@ -108,44 +118,105 @@ impl Sketch {
         check(&self.changed, reader, progress)
     }
 
-    /// The entries that pass, and the names of those that do not. None if no plan is left.
+    /// The ids of the questions that newer ones have pushed past the limit.
+    pub fn unreached(&self) -> Vec<String> {
+        let is_back = |cut: &&String| self.entries(QUESTIONS).iter().any(|it| id(it) == **cut);
+        self.cut.iter().filter(|it| !is_back(it)).cloned().collect()
+    }
+
+    /// What passes, and the names of what does not. None if no plan is left.
     pub fn salvage(&self, reader: &Reader, progress: &Progress) -> Option<(Plan, String)> {
-        let (mut sound, mut lost) = (Parts::new(), Vec::new());
-        let mut admit = |part: &str, entries: &[Value]| {
-            let mut tried = sound.clone();
-            let list = tried.entry(part).or_insert(json!([])).as_array_mut();
-            list.into_iter()
-                .for_each(|it| it.extend_from_slice(entries));
-            check(&tried, reader, progress)
-                .map(|_| sound = tried)
-                .is_ok()
+        let mut salvage = Salvage {
+            reader,
+            progress,
+            sound: Parts::new(),
+            lost: Vec::new(),
         };
         for part in PARTS
             .into_iter()
             .filter(|it| self.changed.contains_key(*it))
         {
             let entries = self.entries(part);
-            // Approaches are only valid two or three at a time.
-            let size = if part == APPROACHES {
-                entries.len().max(1)
-            } else {
-                1
-            };
-            let failed = entries
-                .chunks(size)
-                .filter(|it| !admit(part, it))
-                .flatten()
-                .count();
-            lost.extend((failed > 0).then(|| format!("{failed} of {} in `{part}`", entries.len())));
+            match part {
+                QUESTIONS => salvage.questions(entries, &self.replaced),
+                APPROACHES => salvage.approaches(entries),
+                _ => salvage.each(part, entries),
+            }
         }
+        let Salvage { sound, lost, .. } = salvage;
         let needed = if self.is_first {
             sound.contains_key(QUESTIONS)
         } else {
             !sound.is_empty()
         };
         let plan = check(&sound, reader, progress).ok()?;
-        (needed && !lost.is_empty()).then(|| (plan, lost.join(", ")))
+        (needed && !lost.is_empty()).then(|| (plan, line(&lost.join(", "), MAX_LOST_CHARS)))
     }
+}
+
+/// A plan that is put together again from the entries that pass.
+struct Salvage<'a> {
+    reader: &'a Reader<'a>,
+    progress: &'a Progress,
+    sound: Parts,
+    lost: Vec<String>,
+}
+
+impl Salvage<'_> {
+    /// The sound parts with these entries added, if they pass.
+    fn with(&self, part: &str, entries: &[Value]) -> Option<Parts> {
+        let mut tried = self.sound.clone();
+        let list = tried.entry(part).or_insert(json!([])).as_array_mut()?;
+        list.extend_from_slice(entries);
+        check(&tried, self.reader, self.progress).ok()?;
+        Some(tried)
+    }
+
+    fn admit(&mut self, part: &str, entries: &[Value]) -> bool {
+        self.with(part, entries).map(|it| self.sound = it).is_some()
+    }
+
+    fn each(&mut self, part: &str, entries: &[Value]) {
+        let failed = entries.chunks(1).filter(|it| !self.admit(part, it)).count();
+        let lost = (failed > 0).then(|| format!("{failed} of {} in `{part}`", entries.len()));
+        self.lost.extend(lost);
+    }
+
+    /// A question that fails gives way to the latest version of it that passes.
+    fn questions(&mut self, questions: &[Value], replaced: &[Value]) {
+        for question in questions {
+            let mut admit = |it| self.admit(QUESTIONS, std::slice::from_ref(it));
+            if admit(question) {
+                continue;
+            }
+            let mut earlier = replaced.iter().rev().filter(|it| id(it) == id(question));
+            let what = match earlier.any(admit) {
+                true => "a rewrite of the question",
+                false => "the question",
+            };
+            self.lost.push(format!("{what} \"{}\"", topic(question)));
+        }
+    }
+
+    /// Approaches are only valid two or three at a time, so a task's false path is taken out first.
+    fn approaches(&mut self, approaches: &[Value]) {
+        let mut approaches = approaches.to_vec();
+        let tasks = approaches.iter_mut().filter_map(|it| list_mut(it, "tasks"));
+        for paths in tasks.flatten().filter_map(|it| list_mut(it, "files")) {
+            let is_false =
+                |path: &mut Value| self.with("files", &[json!({"path": path})]).is_none();
+            let lost = paths.extract_if(.., is_false);
+            let lost: Vec<_> = lost.map(|it| format!("a task's path {it}")).collect();
+            self.lost.extend(lost);
+        }
+        if !self.admit(APPROACHES, &approaches) {
+            self.lost.push("the approaches".to_owned());
+        }
+    }
+}
+
+fn list_mut<'v>(entry: &'v mut Value, key: &str) -> Option<&'v mut Vec<Value>> {
+    entry.get_mut(key)?.as_array_mut()
 }
 
 fn check(parts: &Parts, reader: &Reader, progress: &Progress) -> Result<Plan, String> {
@@ -154,17 +225,18 @@ fn check(parts: &Parts, reader: &Reader, progress: &Progress) -> Result<Plan, St
     plan.map_err(|error| error.message)
 }
 
+fn topic(question: &Value) -> &str {
+    question["topic"].as_str().unwrap_or_default()
+}
+
 fn id(question: &Value) -> String {
-    slug(question["topic"].as_str().unwrap_or_default())
+    slug(topic(question))
 }
 
 /// A question that stays no longer waits for one that went.
 fn forget_dropped(questions: &mut [Value], dropped: &[String]) {
     let is_dropped = |topic: &str| dropped.iter().any(|it| slug(it) == slug(topic));
-    for after in questions
-        .iter_mut()
-        .filter_map(|it| it.get_mut("after")?.as_array_mut())
-    {
+    for after in questions.iter_mut().filter_map(|it| list_mut(it, "after")) {
         after.retain(|topic| !topic.as_str().is_some_and(is_dropped));
     }
 }

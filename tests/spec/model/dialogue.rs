@@ -119,6 +119,48 @@ fn it_answers_a_request_to_look_and_the_question_still_waits() {
 }
 
 #[test]
+fn its_answer_stands_alone_and_its_places_are_checked() {
+    let say = format!("See `{VIEWS}:7-8`, {VIEWS}:99 and (shop/absent.py:1).");
+    let scene = Scene::new([ask_reader(), with(unchanged(), "say", say)]);
+    scene.run(&["--json"]);
+    let step = scene.run(&["--json", "--reply", "look into who calls this"]);
+    let notes = step.json()["notes"].to_string();
+    let doubt = format!("has no {VIEWS}:99 or shop/absent.py:1.");
+    assert!(
+        notes.contains(&doubt) && !notes.contains("nothing found"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn it_sees_a_skip_and_a_second_approach() {
+    let files = json!([{"path": "shop/letter.py", "why": "writes it", "new": true}]);
+    let scene = Scene::new([ask_reader(), unchanged(), with(unchanged(), "files", files)]);
+    assert_eq!(scene.talk(&["skip", "b", "a"]).expect(0).stderr, "");
+    assert!(scene.section(1, "Out of scope").contains("Reader"));
+    assert!(scene.section(2, "Chosen approaches").contains("Letter"));
+    assert!(scene.file().contains("shop/letter.py"));
+}
+
+#[test]
+fn a_question_that_a_follow_up_pushes_out_is_left_open() {
+    let follow_up = json!([question("Extra", "And this?")]);
+    let follow_up = with(unchanged(), "questions", follow_up);
+    let scene = Scene::new([
+        three_questions(),
+        follow_up,
+        with(unchanged(), "drop", json!(["None"])),
+    ]);
+    scene.set("max_questions = 3");
+    let output = scene.talk(&["b", "b", "a", "a", "a"]).expect(0);
+    output.says("\"Rate\" no longer fits");
+    assert_eq!(scene.decisions()[2], "Place: first way (picked)");
+    let shown = scene.sandbox.spec(&["show", "--json"]).json();
+    let open = &shown["stages"][0]["open_questions"];
+    assert_eq!(*open, json!(["How often does it show?"]));
+}
+
+#[test]
 fn a_failure_at_any_request_loses_no_answer() {
     let replies = [read(&[lines(VIEWS)]), three_questions(), unchanged()];
     for count in 0..=replies.len() {

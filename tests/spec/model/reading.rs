@@ -111,12 +111,29 @@ fn a_repair_need_only_hold_what_was_at_fault() {
 #[test]
 fn what_stays_false_is_left_out_and_the_user_is_told() {
     let scene = Scene::new([with_a_false_quote(), unchanged()]);
-    let output = scene
-        .talk(&["a"; 4])
-        .expect(0)
-        .says("1 of 3 in `questions`");
+    let output = scene.talk(&["a"; 4]).expect(0).says("question \"Place\"");
     assert!(!output.stdout.contains("Where does it show?"));
     assert_eq!(scene.decisions().len(), 2);
+}
+
+#[test]
+fn a_false_rewrite_leaves_the_question_as_it_was() {
+    let rewrite = json!([with_a_false_quote()["questions"][1]]);
+    let rewrite = with(unchanged(), "questions", rewrite);
+    let scene = Scene::new([three_questions(), rewrite.clone(), rewrite]);
+    let output = scene.talk(&["b", "a", "a", "a", "a"]).expect(0);
+    output.says("a rewrite of");
+    assert_eq!(scene.decisions()[1], "Place: first way (picked)");
+}
+
+#[test]
+fn a_false_path_in_a_task_costs_only_that_path() {
+    let mut plan = ask_reader();
+    plan["approaches"][0]["tasks"][0]["files"] = json!(["absent.py", VIEWS]);
+    let scene = Scene::new([plan, unchanged()]);
+    let output = scene.talk(&["a"; 3]).expect(0);
+    output.says("\"absent.py\"").says("Letter");
+    assert!(scene.file().contains("Greet in the view") && !scene.file().contains("absent.py"));
 }
 
 #[test]
