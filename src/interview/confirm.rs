@@ -257,6 +257,7 @@ impl Dialogue<'_> {
             record.count_revision();
         }
         record.marker = Marker::Confirmed;
+        self.setting.sign(&mut record.meta);
         Ok(Next::Confirmed)
     }
 }

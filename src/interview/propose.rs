@@ -150,11 +150,7 @@ impl Dialogue<'_> {
             .filter(|it| choice.id.split(ADJUSTED).any(|id| id == it.id));
         let tasks: Vec<_> = bases.flat_map(|it| it.tasks.clone()).collect();
         approach.set_work((&choice.gain, &choice.cost), &tasks);
-        approach.meta.pairs.extend(
-            self.setting
-                .via
-                .map(|via| ("via".to_owned(), via.to_string())),
-        );
+        self.setting.sign(&mut approach.meta);
         self.notes.push(Note::settled(
             if origin == Origin::Assumed {
                 "Assumed"

@@ -3,8 +3,9 @@
 use super::dialogue::{Dialogue, Next, Step};
 use super::key::Listed;
 use super::propose::approach_id;
-use super::{Note, Prompt, recall};
+use super::{Note, Prompt, Via, recall};
 use crate::document::{Approach, Comment, Decision, Entry, Guard, Marker, Origin};
+use crate::language::slug;
 use crate::sources::{Canvas, Need, is_named};
 use crate::text::Brief;
 
@@ -37,11 +38,7 @@ impl Dialogue<'_> {
         let id = decision.key();
         let old_key = self.replaced_key(&before, &id);
         let mut moves_places = !decision.left_out().is_empty();
-        decision.meta.pairs.extend(
-            self.setting
-                .via
-                .map(|via| ("via".to_owned(), via.to_string())),
-        );
+        self.setting.sign(&mut decision.meta);
         self.memory.answered(&id);
         self.log.forget_entries(&id);
         match self.log.decision_mut(&old_key) {
@@ -139,7 +136,9 @@ impl Dialogue<'_> {
         }
         if topic.trim().eq_ignore_ascii_case(Approach::TOPIC) {
             let id = approach_id(self.cx.stage);
-            self.log.record().approach = Some(Approach::new("own", answer, Origin::Typed));
+            let mut approach = Approach::new("own", answer, Origin::Typed);
+            self.setting.sign(&mut approach.meta);
+            self.log.record().approach = Some(approach);
             self.recorded(Approach::TOPIC, answer);
             self.memory.answered(&id);
             return Ok(Added::Decision(id));
@@ -199,6 +198,15 @@ impl Dialogue<'_> {
         Ok(Added::Decision(id))
     }
 
+    /// Whether a topic has an answer, or a prompt that is yet to come.
+    fn is_asked(&self, topic: &str) -> Result<bool, Need> {
+        let coming = self.planner(&self.canvas()?).coming().into_iter();
+        let decided = self.log.decisions().map(|it| it.topic.clone());
+        let names = coming.flat_map(<[String; 2]>::from).chain(decided);
+        let mut names = names.chain([Approach::TOPIC.to_owned()]);
+        Ok(names.any(|name| slug(&name) == slug(topic)))
+    }
+
     /// `--record`: in a confirmed stage this is a whole revision, and otherwise the prompt waits on.
     pub(super) fn record_line(
         &mut self,
@@ -215,6 +223,12 @@ impl Dialogue<'_> {
         let before = Clone::clone(&*self.log);
         if self.log.decisions().any(is_same) {
             self.say("That is recorded already.");
+        } else if self.setting.via == Some(Via::AgentBesideForms) && self.is_asked(topic)? {
+            self.refusal = Some(format!(
+                "\"{}\" is for the user to answer in a form. Call again without `record`, \
+                 and with `revise` if it has an answer.",
+                Brief(topic.trim())
+            ));
         } else if let Added::Refused(reason) = self.add_line(topic, answer, true)? {
             self.refusal = Some(reason);
         }

@@ -3,6 +3,7 @@
 use super::doubt::Remarks;
 use super::follow_up::Probes;
 use super::guards::GuardPhrases;
+use crate::document::Comment;
 use crate::error::Result;
 use crate::language::reply::Replies;
 use crate::sources::Context;
@@ -26,6 +27,22 @@ pub enum Via {
     /// The user filled in a form that the agent could not.
     Form,
     Agent,
+    /// The agent, while the user could be asked in a form. It may add a decision, and change none.
+    #[strum(serialize = "agent")]
+    AgentBesideForms,
+}
+
+impl Setting<'_> {
+    /// Says in a line's comment how the reply behind it came.
+    pub(super) fn sign(&self, meta: &mut Comment) {
+        meta.take(Via::KEY);
+        meta.pairs
+            .extend(self.via.map(|via| (Via::KEY.to_owned(), via.to_string())));
+    }
+}
+
+impl Via {
+    pub const KEY: &str = "via";
 }
 
 /// The word lists by which replies are read.

@@ -120,10 +120,9 @@ impl Dialogue<'_> {
     fn skip(&mut self, prompt: &Prompt) -> Step {
         self.withdraw(&prompt.id)?;
         let line = format!("{} (skipped)", prompt.topic);
-        self.log
-            .record()
-            .out_of_scope
-            .push(Entry::new(&line, Comment::of(&[&prompt.id])));
+        let mut meta = Comment::of(&[&prompt.id]);
+        self.setting.sign(&mut meta);
+        self.log.record().out_of_scope.push(Entry::new(&line, meta));
         self.notes
             .push(Note::settled("Skipped", &prompt.topic, "Out of scope"));
         Ok(Next::Advance)
@@ -131,7 +130,8 @@ impl Dialogue<'_> {
 
     /// `marks` are further words for its comment.
     pub(super) fn add_open(&mut self, question: &Question, marks: &[&str]) {
-        let meta = Comment::of(&[&[question.id.as_str()], marks].concat());
+        let mut meta = Comment::of(&[&[question.id.as_str()], marks].concat());
+        self.setting.sign(&mut meta);
         let entry = Entry::new(&question.text, meta.with("topic", &question.topic));
         self.log.record().open_questions.push(entry);
     }

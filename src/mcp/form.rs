@@ -8,6 +8,9 @@ use crate::error::{Error, Result};
 use crate::runner::PromptReport;
 use crate::text::is_unsafe;
 
+/// A form may insist on a choice, so one of these words alone counts whatever was chosen.
+const COMMANDS: [&str; 4] = ["skip", "back", "done", "stop"];
+
 /// What a client's forms can hold.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -52,7 +55,13 @@ pub fn build(
         true => "Your answer",
         false => "Your own words, or a remark on your choice",
     };
-    let help = "Also: skip, back, done, stop, or a question";
+    let help = match options.is_empty() {
+        true => format!("Also: {}, or a question", COMMANDS.join(", ")),
+        false => format!(
+            "Also: {}. To ask a question, pick Other",
+            COMMANDS.join(", ")
+        ),
+    };
     let words = json!({"type": "string", "title": title, "description": help});
     fields.insert("words".into(), words);
 
@@ -140,7 +149,9 @@ impl Keys {
         let key = key.flatten();
         let pick = key.filter(|key| self.options.last() != Some(key));
         let (items, words) = (items.join(","), fields.words.unwrap_or_default());
+        let alone = words.trim().trim_end_matches(['.', '!']).to_lowercase();
         let (reply, is_expected) = match (key, pick, items.as_str(), words.trim()) {
+            _ if COMMANDS.contains(&alone.as_str()) => (alone, false),
             (None, _, "", "") => return Err("The form came back empty".to_owned()),
             (Some(key), _, "", "") => (key.to_string(), pick.is_none() || pick == self.recommended),
             (_, Some(key), "", words) => (format!("{key} - {words}"), false),

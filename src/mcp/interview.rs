@@ -4,6 +4,7 @@
 //! when a phase ends, the agent gets the result, so that it can replan before the next prompt.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -17,7 +18,7 @@ use serde_json::{Value, json};
 use super::form::{self, Dialect, Keys};
 use super::{Answer, Settings, arguments, in_project, json_text};
 use crate::document::{Phase, Stage};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::interview::Via;
 use crate::runner::{self, CommitReport, Request, StepReport};
 use crate::sources::Draft;
@@ -90,11 +91,39 @@ struct Asked {
     earlier: Earlier,
 }
 
+/// The token of the prompt whose form last came back with no answer. Where there are forms, the
+/// agent may reply to that prompt and to no other.
+#[derive(Default)]
+pub struct Declined(Mutex<Option<String>>);
+
+impl Declined {
+    fn token(&self) -> MutexGuard<'_, Option<String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Holds a request to what the agent may do while the user can be asked directly.
+    fn limit(&self, mut request: Request) -> Result<Request> {
+        request.via = Some(Via::AgentBesideForms);
+        if request.reply.is_none() {
+            return Ok(request);
+        }
+        let is_meant = |token: &String| request.expect.as_ref().is_none_or(|it| it == token);
+        let token = self.token().clone().filter(is_meant).ok_or_else(|| {
+            Error::new("the user answers this prompt in a form, so `reply` was not applied")
+                .of_kind(Kind::Usage)
+                .hint("Nothing was changed. Call again without `reply` and `expect`.")
+        })?;
+        request.expect = Some(token);
+        Ok(request)
+    }
+}
+
 /// The call's result, or a form to show first.
 type Next = ControlFlow<Answer, (ElicitRequestParams, Asked)>;
 
 struct Call<'a> {
     settings: &'a Settings,
+    declined: &'a Declined,
     name: Option<String>,
     no_commit: bool,
     dialect: Option<Dialect>,
@@ -102,6 +131,7 @@ struct Call<'a> {
 
 pub async fn call(
     settings: &Settings,
+    declined: &Declined,
     params: CallToolRequestParams,
     context: &RequestContext<RoleServer>,
 ) -> Result<CallToolResponse> {
@@ -109,6 +139,7 @@ pub async fn call(
     let version = context.protocol_version().unwrap_or_default();
     let call = Call {
         settings,
+        declined,
         name: args.name.clone(),
         no_commit: args.no_commit || settings.no_commit,
         dialect: dialect(context, &version).filter(|_| !settings.no_forms),
@@ -126,7 +157,11 @@ pub async fn call(
         }
         None => {
             let mut earlier = Earlier::default();
-            let report = call.advance(args.request()?, &mut earlier).await?;
+            let request = match call.dialect {
+                Some(_) => declined.limit(args.request()?)?,
+                None => args.request()?,
+            };
+            let report = call.advance(request, &mut earlier).await?;
             call.ask(report, earlier)?
         }
     };
@@ -179,6 +214,7 @@ impl Call<'_> {
             return self.finish(report, earlier, None);
         }
         let form = form::build(prompt, &report.notes, dialect)?;
+        *self.declined.token() = None;
         earlier.notes.extend(report.notes);
         earlier.commit = report.commit.or(earlier.commit);
         let asked = Asked {
@@ -207,6 +243,7 @@ impl Call<'_> {
             Err(why) => {
                 let mut report = self.advance(request, &mut earlier).await?;
                 report.notes.retain(|note| !earlier.notes.contains(note));
+                *self.declined.token() = report.prompt.as_ref().map(|it| it.token.clone());
                 return self.finish(report, earlier, Some(&why));
             }
         };

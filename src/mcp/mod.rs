@@ -1,6 +1,6 @@
 //! The MCP server: the interview and the reading commands as tools, on stdio.
 //!
-//! Nothing is kept between calls. Each opens the project afresh, and so sees later edits and
+//! Nothing of the project is kept between calls. Each opens it afresh, and so sees later edits and
 //! commits. The tools' descriptions and schemas are in `templates/mcp/`.
 
 mod form;
@@ -40,6 +40,7 @@ pub fn serve(settings: Settings) -> Result<()> {
     let tools = templates.file("mcp/tools.json")?.text;
     let server = Server {
         settings: Arc::new(settings),
+        declined: interview::Declined::default(),
         instructions: templates.file("mcp/instructions.md")?.text.into_owned(),
         tools: serde_json::from_str(&tools).map_err(|cause| failed(&cause))?,
     };
@@ -58,6 +59,7 @@ pub fn serve(settings: Settings) -> Result<()> {
 
 struct Server {
     settings: Arc<Settings>,
+    declined: interview::Declined,
     instructions: String,
     tools: Vec<Tool>,
 }
@@ -83,7 +85,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let response = if call.name == "interview" {
-            interview::call(&self.settings, call, &context).await
+            interview::call(&self.settings, &self.declined, call, &context).await
         } else if let Some(tool) = reading::tool(&call.name) {
             let arguments = call.arguments.unwrap_or_default();
             let answer = in_project(&self.settings, move |project| tool(project, arguments)).await;

@@ -6,10 +6,10 @@ use strum::VariantArray;
 use super::{Page, Tone, Ui};
 use crate::codebase::{topic_id, without_secrets};
 use crate::document::{
-    Approach, Decision, Entry, FactLine, Marker, Origin, Stage, StageRecord, Status,
+    Approach, Comment, Decision, Entry, FactLine, Marker, Origin, Stage, StageRecord, Status,
 };
 use crate::error::Result;
-use crate::interview::Strength;
+use crate::interview::{Strength, Via};
 use crate::text::Brief;
 use crate::workspace::SpecFile;
 
@@ -138,7 +138,7 @@ pub fn show_json(file: &SpecFile) -> Value {
             .collect::<Vec<_>>()
     };
     let stage = |record: StageRecord| {
-        json!({
+        let row = json!({
             "stage": record.stage,
             "status": record.marker,
             "decisions": record.decisions.iter().map(decision_json).collect::<Vec<_>>(),
@@ -147,7 +147,8 @@ pub fn show_json(file: &SpecFile) -> Value {
             "out_of_scope": texts(&record.out_of_scope),
             "open_questions": texts(&record.open_questions),
             "guards": record.guard_lines().map(|(guard, _)| guard).collect::<Vec<_>>(),
-        })
+        });
+        with_via(row, &record.meta)
     };
     json!({
         "spec": file.spec.name,
@@ -168,7 +169,7 @@ fn show_stage(page: &mut Page, record: &StageRecord, canvas: &[(String, Strength
     };
     page.end()
         .put(Tone::Accent, record.stage.title())
-        .put(Tone::Faint, format!(" · {state}"))
+        .put(Tone::Faint, format!(" · {state}{}", via(&record.meta)))
         .end();
     let mut unsettled: Vec<_> = canvas.iter().collect();
     for decision in &record.decisions {
@@ -212,8 +213,9 @@ fn show_decision(page: &mut Page, decision: &Decision, key: &str, is_weak: bool)
         Tone::Faint
     };
     let mark = format!(
-        "{key} {}{}",
+        "{key} {}{}{}",
         decision.origin,
+        via(&decision.meta),
         if is_weak { ", weak" } else { "" }
     );
     labelled(page, "  ", &decision.topic, &decision.answer)
@@ -231,6 +233,12 @@ fn show_decision(page: &mut Page, decision: &Decision, key: &str, is_weak: bool)
     }
 }
 
+/// How a reply came through the MCP server, as the end of a mark.
+fn via(meta: &Comment) -> String {
+    let via = meta.get(Via::KEY);
+    via.map(|it| format!(" via {it}")).unwrap_or_default()
+}
+
 /// Starts a line whose text wraps below itself, so that the labels stand out.
 fn labelled<'p>(page: &'p mut Page, indent: &str, label: &str, text: &str) -> &'p mut Page {
     page.put(Tone::Plain, indent);
@@ -242,7 +250,7 @@ fn labelled<'p>(page: &'p mut Page, indent: &str, label: &str, text: &str) -> &'
 
 fn decision_json(decision: &Decision) -> Value {
     let details: Vec<_> = decision.remarks().map(ToString::to_string).collect();
-    json!({
+    let row = json!({
         "id": decision.key(),
         "topic": decision.topic,
         "answer": decision.answer,
@@ -251,7 +259,15 @@ fn decision_json(decision: &Decision) -> Value {
         "question": decision.question(),
         "requirement": decision.requirement(),
         "acceptance": decision.acceptance(),
-    })
+    });
+    with_via(row, &decision.meta)
+}
+
+fn with_via(mut row: Value, meta: &Comment) -> Value {
+    if let Some(via) = meta.get(Via::KEY) {
+        row[Via::KEY] = via.into();
+    }
+    row
 }
 
 /// One entry a value. A line that only lists places has one for each place.

@@ -86,6 +86,66 @@ fn a_declined_or_empty_form_is_no_answer_and_a_reply_still_works() {
 }
 
 #[test]
+fn a_command_counts_whatever_is_picked_beside_it() {
+    let sandbox = Sandbox::fixture("shop");
+    let mut client = with_forms(&sandbox, CURRENT);
+    client.answers = vec![accept(json!({"choice": "B", "words": "Stop."}))];
+    assert_eq!(client.call("interview", start())["status"], "paused");
+    client.answers = vec![accept(json!({"choice": "A", "words": "skip"}))];
+    assert_eq!(client.call("interview", start())["read_as"], "skip");
+    assert!(decisions(&sandbox).is_empty());
+    assert!(sandbox.read(FILE).contains("<!-- until-when via=form -->"));
+}
+
+#[test]
+fn the_agent_cannot_answer_in_place_of_a_form() {
+    for version in ERAS {
+        let sandbox = Sandbox::fixture("shop");
+        let mut client = with_forms(&sandbox, version);
+        client.answers = vec![json!({"action": "decline"}), pick("B")];
+        client.call("interview", start());
+        let token = client.call("interview", start())["prompt"]["token"].take();
+        let before = sandbox.read(FILE);
+        for mut arguments in [
+            json!({"reply": "B"}),
+            json!({"reply": "B", "expect": token}),
+            json!({"record": "until when: never"}),
+            json!({"record": "What is kept: nothing"}),
+            json!({"record": "Chosen approach: my own"}),
+        ] {
+            arguments["name"] = "cancel".into();
+            let error = client.call("interview", arguments)["error"].take();
+            assert!(error.to_string().contains("in a form"), "{error}");
+        }
+        assert_eq!(sandbox.read(FILE), before);
+        client.answers = vec![json!({"action": "decline"})];
+        client.call(
+            "interview",
+            json!({"name": "cancel", "record": "Fee: none"}),
+        );
+        assert_eq!(decisions(&sandbox), ["Until it ships", "none"]);
+    }
+}
+
+#[test]
+fn show_says_who_answered_and_who_confirmed() {
+    let sandbox = Sandbox::fixture("shop");
+    let mut client = with_forms(&sandbox, CURRENT);
+    client.answers = vec![pick("A"), accept(json!({"words": "done"}))];
+    client.call("interview", start());
+    client.answers = vec![pick("A"), json!({"action": "decline"})];
+    client.call("interview", json!({"name": "cancel"}));
+    client.call("interview", json!({"name": "cancel", "reply": "yes"}));
+    let stage = client.call("show", json!({"name": "cancel"}))["stages"][0].take();
+    assert_eq!(
+        [&stage["via"], &stage["decisions"][0]["via"]],
+        ["agent", "form"]
+    );
+    let shown = sandbox.spec(&["show", "cancel"]);
+    shown.says("confirmed via agent").says("via form]");
+}
+
+#[test]
 fn a_form_outlives_the_server_and_answers_only_its_own_prompt() {
     let sandbox = Sandbox::fixture("shop");
     let mut params = json!({"name": "interview", "arguments": start()});
