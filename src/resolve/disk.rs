@@ -8,6 +8,7 @@ use crate::document::{Progress, conflict_markers};
 use crate::encoding::{self, Encoding};
 use crate::error::{Error, Result};
 use crate::git::{CommitId, Repo, Snapshot};
+use crate::workspace::home::{Format, Home, below};
 use crate::workspace::{Project, Spec};
 
 /// The merge that is under way.
@@ -15,7 +16,7 @@ pub(super) struct Merge<'a> {
     project: &'a Project,
     repo: Repo,
     conflicts: BTreeMap<String, [Option<String>; 3]>,
-    /// None after a squash merge or `git stash pop`, which leave only the conflicts.
+    /// None where git kept no record of them, as after `git apply --3way`.
     commits: Option<[CommitId; 3]>,
 }
 
@@ -37,14 +38,11 @@ fn decode(path: &str, bytes: &[u8]) -> Result<String> {
     Ok(lf(&encoding::decode(path, bytes)?.0))
 }
 
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
 impl<'a> Merge<'a> {
     pub fn find(project: &'a Project) -> Result<Self> {
         let repo = project.repo_for("spec resolve")?;
-        let (conflicts, commits) = (repo.conflicts()?, repo.merging());
+        let conflicts = repo.conflicts()?;
+        let commits = repo.merging().or_else(|| repo.cause_of(&conflicts));
         if conflicts.is_empty() && commits.is_none() {
             return Err(Error::new("no merge is under way, and no file is in conflict")
                 .hint("Run `spec resolve` after `git merge` or `git rebase` has stopped at a conflict."));
@@ -75,16 +73,17 @@ impl<'a> Merge<'a> {
     /// The specs that have a conflict, or that both sides changed.
     pub fn specs(&self) -> Vec<Spec> {
         let mut specs = self.project.specs();
-        for folder in self.conflicts.keys().map(|path| folder_of(path)) {
-            let mut parents = self.project.config.specs_dirs.all().iter();
-            if parents.any(|it| *it == *folder_of(folder))
-                && specs.iter().all(|it| it.folder != folder)
-            {
-                specs.push(Spec::in_folder(folder));
+        let homes = self
+            .conflicts
+            .keys()
+            .filter_map(|it| Home::of(self.project, it));
+        for home in homes.filter(|it| it.format == Format::Plain) {
+            if specs.iter().all(|it| it.folder != home.folder) {
+                specs.push(home.spec(self.project));
             }
         }
         specs.retain(|spec| {
-            self.conflicts.keys().any(|path| is_of(spec, path))
+            self.conflicts.keys().any(|path| self.is_of(spec, path))
                 || self.commits.as_ref().is_some_and(|commits| {
                     let [base, ours, theirs] = commits
                         .each_ref()
@@ -97,16 +96,33 @@ impl<'a> Merge<'a> {
 
     /// How many files in conflict belong to none of `specs`.
     pub fn others(&self, specs: &[Spec]) -> usize {
-        let is_other = |path: &&String| !specs.iter().any(|spec| is_of(spec, path));
+        let is_other = |path: &&String| !specs.iter().any(|spec| self.is_of(spec, path));
         self.conflicts.keys().filter(is_other).count()
     }
 
     /// A spec's Markdown files, its decisions first.
     pub fn paths(&self, spec: &Spec) -> Result<Vec<String>> {
         let listed = self.repo.files(&Snapshot::Index, &spec.folder)?;
-        let mut documents: BTreeSet<_> = listed.into_iter().filter(|it| is_of(spec, it)).collect();
+        let mut documents: BTreeSet<_> = listed
+            .into_iter()
+            .filter(|it| self.is_of(spec, it))
+            .collect();
         documents.remove(&spec.file);
         Ok([spec.file.clone()].into_iter().chain(documents).collect())
+    }
+
+    /// A sub-folder is a part of the spec, unless it is a spec of its own.
+    fn is_of(&self, spec: &Spec, path: &str) -> bool {
+        let is_part = |file: &str| {
+            !file.contains('/')
+                || Home::of(self.project, path).is_some_and(|it| it.folder == spec.folder)
+        };
+        path == spec.file
+            || (path.ends_with(".md") && below(&spec.folder, path).is_some_and(is_part))
+    }
+
+    pub fn is_rebase(&self) -> bool {
+        self.repo.is_rebasing()
     }
 
     pub fn is_conflicted(&self, path: &str) -> bool {
@@ -141,23 +157,25 @@ impl<'a> Merge<'a> {
             (None, None) => return Ok(None),
         }
         let is_conflicted = self.is_conflicted(path);
-        let Some((text, encoding)) = self.project.read(path)? else {
-            return if is_conflicted {
-                Err(Left::Missing)
-            } else {
-                Ok(None)
-            };
-        };
+        let found = self.project.read(path)?;
+        let is_missing = found.is_none();
+        if is_missing && !is_conflicted {
+            return Ok(None);
+        }
+        let (text, encoding) = found.unwrap_or_default();
         let versions = Versions {
             path: path.to_owned(),
             texts,
+            by_hand: None,
         };
         versions.trees()?;
         for text in versions.texts.iter().filter(|_| path == spec.file) {
             Progress::parse(path, text)?;
         }
         let (line_end, text) = (encoding::line_end(&text), lf(&text));
-        let edited = if is_conflicted {
+        let edited = if is_missing {
+            Some(Left::Missing)
+        } else if is_conflicted {
             // Git takes UTF-16 for binary, and leaves our version with no markers.
             let is_binary = encoding::is_utf16(&encoding.encode(&text));
             hand_edit(&text, &versions.texts).filter(|_| !is_binary || text != versions.texts[1])
@@ -189,10 +207,6 @@ impl<'a> Merge<'a> {
         self.project
             .write_text(path, &text.replace('\n', old.line_end), old.encoding)
     }
-}
-
-fn is_of(spec: &Spec, path: &str) -> bool {
-    path == spec.file || (folder_of(path) == spec.folder && path.ends_with(".md"))
 }
 
 /// The sign that a line repeats, if it is a conflict marker.

@@ -25,10 +25,10 @@ static DEFINITION: LazyLock<Option<Regex>> = LazyLock::new(|| {
     ))
 });
 
-/// A bare number is an id only in a definition, in the ledger, and after "task".
+/// A bare number is an id only in a definition, in the ledger, and in a list after "task".
 static MENTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
     pattern(&format!(
-        r"(?m)(?:\b|_)({LETTERED})|(?:^\s*[-*+] +\[[ xX]\] +\**|^#+ +|\b[0-9a-f]{{6}}=[0-9a-f]*/|\b[Tt]ask )({DOTTED})\b"
+        r"(?m)(?:\b|_)({LETTERED})|(?:^\s*[-*+] +\[[ xX]\] +\**|^#+ +|\b[0-9a-f]{{6}}=[0-9a-f]*/|\b[Tt]asks? )({DOTTED}(?:(?:,? and|,? or|,) \d+\.{DOTTED})*)\b"
     ))
 });
 
@@ -54,7 +54,7 @@ pub(super) fn cited(node: &Node) -> Option<(&str, Vec<&str>)> {
     cited.iter().all(is_id).then_some((list, cited))
 }
 
-/// Whether the id means the same in every file of a spec. A task's number belongs to its file.
+/// Whether the id means the same in every file of a spec. Each file may have its own `1.2`.
 pub(super) fn is_lettered(id: &str) -> bool {
     id.starts_with(char::is_alphabetic)
 }
@@ -67,32 +67,90 @@ pub(super) fn rename(text: &str, renames: &Renames) -> String {
         return text.to_owned();
     };
     let renamed = mention.replace_all(text, |found: &Captures| {
-        let id = matched(found).map_or("", |id| id.as_str());
-        let before = found[0].strip_suffix(id).unwrap_or_default();
-        format!("{before}{}", renames.get(id).map_or(id, String::as_str))
+        let list = matched(found).map_or("", |list| list.as_str());
+        let mut renamed = found[0].strip_suffix(list).unwrap_or_default().to_owned();
+        for word in list.split_inclusive([',', ' ']) {
+            let id = word.trim_end_matches([',', ' ']);
+            renamed.extend([
+                renames.get(id).map_or(id, String::as_str),
+                &word[id.len()..],
+            ]);
+        }
+        renamed
     });
     adopt(text, renamed.into_owned())
 }
 
-/// Each id of a version, and what it stands for: its key in the ledger, or else its words.
-fn meanings(tree: &Tree) -> BTreeMap<&str, &str> {
-    let written = tree.all().into_iter().filter_map(|node| {
-        let id = node.id.as_deref()?;
-        Some((id, node.words.split_once(id).map_or("", |(_, rest)| rest)))
-    });
-    let given = tree.ledger.iter().flat_map(|ledger| ledger.ids());
-    written.chain(given).collect()
+/// The words of a line that may be ids, whatever stands around them.
+pub(super) fn candidates(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split(|c: char| !c.is_alphanumeric() && !"-.".contains(c));
+    words.map(|word| word.trim_matches(['-', '.']))
 }
 
-/// The ids in use in one file, in any version.
+/// The ids that the lines of a text define.
+pub(super) fn defined_in(text: &str) -> BTreeSet<&str> {
+    text.lines().filter_map(defined_by).collect()
+}
+
+/// The id and the words of each item that has an id.
+fn written(tree: &Tree) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+    tree.all().into_iter().filter_map(|node| {
+        let id = node.id.as_deref()?;
+        Some((id, node.words.split_once(id).map_or("", |(_, rest)| rest)))
+    })
+}
+
+fn given(tree: &Tree) -> impl Iterator<Item = (&str, &str)> {
+    tree.ledger.iter().flat_map(|ledger| ledger.ids())
+}
+
+/// Each id of a version, and what it stands for: its key in the ledger, or else its words.
+fn meanings(tree: &Tree) -> BTreeMap<&str, &str> {
+    written(tree).chain(given(tree)).collect()
+}
+
+/// Each id of a version, with the words of its first item, or the key of one that was removed.
+fn wordings(tree: &Tree) -> BTreeMap<&str, &str> {
+    given(tree).chain(written(tree).rev()).collect()
+}
+
+/// The items of `old` that stand under another id in `new`.
+pub(super) fn moved(old: &Tree, new: &Tree) -> Renames {
+    fn by_words<'t>(ids: &BTreeMap<&'t str, &'t str>) -> BTreeMap<&'t str, Vec<&'t str>> {
+        let mut found = BTreeMap::<_, Vec<_>>::new();
+        for (&id, &words) in ids {
+            found.entry(words).or_default().push(id);
+        }
+        found
+    }
+    let (old, new) = (wordings(old), by_words(&wordings(new)));
+    let mut moved = Renames::new();
+    for (words, was) in by_words(&old) {
+        if let ([was], Some([is])) = (&was[..], new.get(words).map(Vec::as_slice))
+            && was != is
+        {
+            moved.insert((*was).to_owned(), (*is).to_owned());
+        }
+    }
+    // No item can move to the id of one that stays.
+    while let Some((blocked, _)) =
+        (moved.iter()).find(|(_, to)| old.contains_key(to.as_str()) && !moved.contains_key(*to))
+    {
+        moved.remove(&blocked.clone());
+    }
+    moved
+}
+
+/// The ids in use in any version: the lettered ones of a spec, and the numbers of one of its files.
+#[derive(Default)]
 pub(super) struct Numbers(BTreeSet<String>);
 
 impl Numbers {
-    pub fn of(trees: [&Tree; 3]) -> Self {
-        let ids = trees
-            .into_iter()
-            .flat_map(|tree| meanings(tree).into_keys());
-        Self(ids.map(str::to_owned).collect())
+    /// Goes on to the file that has these versions.
+    pub fn enter(&mut self, trees: &[Tree; 3]) {
+        self.0.retain(|id| is_lettered(id));
+        let ids = trees.iter().flat_map(|tree| meanings(tree).into_keys());
+        self.0.extend(ids.map(str::to_owned));
     }
 
     /// An id like `id` with a number that was never used.
@@ -109,11 +167,11 @@ impl Numbers {
     }
 
     /// The new ids for what `moving` added: one that `staying` gave to another item is replaced,
-    /// and an item that both added gets the id that it has in `staying`.
-    pub fn clashes(&mut self, base: &Tree, staying: &Tree, moving: &Tree) -> Renames {
-        let [base, staying, moving] = [base, staying, moving].map(meanings);
+    /// and an item that both added gets the id that it has in `staying`. They are added to
+    /// `renames`, which has those for the items of the base.
+    pub fn clashes(&mut self, trees: [&Tree; 3], mut renames: Renames) -> Renames {
+        let [base, staying, moving] = trees.map(meanings);
         let is_new = |id: &&str| !base.contains_key(id);
-        let mut renames = Renames::new();
         // In this order a section's number comes before its tasks'.
         for (&id, &meaning) in moving.iter().filter(|(id, _)| is_new(id)) {
             let in_section = id
@@ -130,6 +188,21 @@ impl Numbers {
             self.0.insert(new.clone());
             if new != id {
                 renames.insert(id.to_owned(), new);
+            }
+        }
+        renames
+    }
+
+    /// The ids that a person's merge of `own` and `other` gave to the items of `own`. An item that
+    /// lost its id to another gets an unused one, so that its citations do not pass for the other's.
+    pub fn as_merged(&mut self, own: &Tree, other: &Tree, merged: &Tree) -> Renames {
+        let mut renames = moved(own, merged);
+        let (was, is) = (wordings(own), wordings(merged));
+        for id in moved(other, merged).into_values() {
+            let is_lost = |words| is.get(id.as_str()) != Some(words);
+            if was.get(id.as_str()).is_some_and(is_lost) && !renames.contains_key(&id) {
+                let unused = self.next(&id);
+                renames.insert(id, unused);
             }
         }
         renames

@@ -194,7 +194,13 @@ impl File<'_, '_> {
         if ticks(kept) > ticks(old) {
             // Work that was done stays. What we made it cite may be gone.
             let mut done = kept.clone();
-            done.children.retain(|_| kept.generated.is_none());
+            let is_our_citation = |line: &Node| {
+                old.generated.is_some()
+                    && ids::cited(line).is_some()
+                    && old.children.iter().any(|it| it.says_the_same(line))
+            };
+            done.children
+                .retain(|it| kept.generated.is_none() && !is_our_citation(it));
             return Ok(vec![done]);
         }
         match kept.says_the_same(old) {

@@ -5,6 +5,7 @@
 
 mod align;
 mod disk;
+mod doubts;
 mod ids;
 mod merge;
 mod spec;
@@ -18,6 +19,8 @@ use crate::document::{Generated, Stage};
 use crate::error::{Error, Result};
 use crate::workspace::{Project, Spec};
 use disk::{Merge, OnDisk};
+pub use doubts::{Doubt, Suspicion};
+use spec::Versions;
 
 /// The value is the version's place after the base.
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
@@ -79,6 +82,8 @@ pub enum Left {
     Edited(usize),
     /// It was edited, and has no conflict markers.
     ByHand,
+    /// Its ids or citations depend on how the merge of this other file ends.
+    Waiting(String),
     Unreadable(Error),
 }
 
@@ -107,6 +112,9 @@ impl Outcome {
 pub struct Report {
     pub files: Vec<(String, Outcome)>,
     pub renumbered: Vec<Renumbered>,
+    pub doubts: Vec<Doubt>,
+    /// More commits may follow, which were written with the old ids.
+    pub is_rebase: bool,
     /// The specs whose documents lag behind the merged decisions, each with the first such stage.
     pub stale: Vec<(String, Stage)>,
     /// How many files in conflict are no spec's.
@@ -118,6 +126,7 @@ pub fn resolve(project: &Project, ask: Ask) -> Result<Report> {
     let specs = merge.specs();
     let mut report = Report {
         others: merge.others(&specs),
+        is_rebase: merge.is_rebase(),
         ..Report::default()
     };
     for spec in &specs {
@@ -130,61 +139,102 @@ pub fn resolve(project: &Project, ask: Ask) -> Result<Report> {
 
 impl Report {
     fn resolve(&mut self, project: &Project, merge: &Merge, spec: &Spec, ask: Ask) -> Result<()> {
-        let (mut files, mut on_disk) = (Vec::new(), Vec::<OnDisk>::new());
-        for path in merge.paths(spec)? {
-            match merge.read(spec, &path) {
-                Ok(found) => found.into_iter().for_each(|(versions, disk)| {
-                    files.push(versions);
-                    on_disk.push(disk);
-                }),
-                Err(left) if merge.is_conflicted(&path) => self.leave(path, left),
-                Err(_) => {}
-            }
-        }
-        // What an earlier run wrote is no hand edit, so its open questions can be asked again.
-        let mut unasked = files.clone();
-        spec::renumber(&mut unasked, merge.moving(), |_| true)?;
-        for (disk, merged) in on_disk
-            .iter_mut()
-            .zip(spec::merge(&unasked, &mut |_| Ok(None))?)
-        {
-            disk.edited.take_if(|_| disk.text == merged.text);
-        }
+        let (mut files, mut on_disk) = self.read(merge, spec)?;
         let read = files.clone();
-        let is_untouched = |path: &str| {
-            let mut all = read.iter().zip(&on_disk);
-            all.any(|(file, disk)| file.path == path && disk.edited.is_none())
-        };
-        self.renumbered
-            .extend(spec::renumber(&mut files, merge.moving(), is_untouched)?);
+        let renumbered = spec::renumber(&mut files, merge.moving())?;
+        let unfinished: Vec<_> = (read.iter().zip(&on_disk))
+            .filter(|(file, disk)| disk.edited.is_some() && file.by_hand.is_none())
+            .map(|(file, _)| file.path.as_str())
+            .collect();
+        let mut clashing = renumbered.iter().map(|it| it.path.as_str());
+        let awaited = clashing.find(|path| unfinished.contains(path));
         let (mut due, mut targets) = (Vec::new(), Vec::new());
-        for ((file, mut disk), old) in files.into_iter().zip(on_disk).zip(read) {
-            match disk.edited.take() {
+        for (at, (file, disk)) in files.iter().zip(&mut on_disk).enumerate() {
+            let is_renumbered = file.texts != read[at].texts;
+            let waiting = awaited.filter(|_| is_renumbered);
+            match (disk.edited.take()).or(waiting.map(|it| Left::Waiting(it.to_owned()))) {
                 // Git's own merge of a file stands, unless an id in it has changed.
-                _ if !disk.is_conflicted && file.texts == old.texts => {}
-                Some(left) => self.leave(file.path, left),
+                _ if !disk.is_conflicted && !is_renumbered => {}
+                Some(left) => self.leave(file.path.clone(), left),
                 None => {
-                    due.push(file);
-                    targets.push(disk);
+                    due.push(file.clone());
+                    targets.push(at);
                 }
             }
         }
         let merged = spec::merge(&due, ask)?;
         let _lock = project.lock()?;
-        for ((file, disk), merged) in due.into_iter().zip(targets).zip(merged) {
-            merge.write(&file.path, &disk, &merged.text)?;
+        for (&at, merged) in targets.iter().zip(merged) {
+            merge.write(&files[at].path, &on_disk[at], &merged.text)?;
+            on_disk[at].text = merged.text;
             let outcome = match merged.open {
                 0 => Outcome::Merged,
                 open => Outcome::Open(open),
             };
-            self.files.push((file.path, outcome));
+            self.files.push((files[at].path.clone(), outcome));
+        }
+        if unfinished.is_empty() {
+            let texts: Vec<_> = on_disk.iter().map(|it| it.text.as_str()).collect();
+            self.doubts.extend(doubts::dangling(&files, &texts));
+            for (at, text) in texts.iter().enumerate() {
+                let is_renamed = targets.contains(&at);
+                let sources = if is_renamed { &files } else { &read };
+                self.doubts.extend(doubts::outdated(
+                    &sources[at],
+                    text,
+                    &renumbered,
+                    is_renamed,
+                ));
+            }
+        }
+        if awaited.is_none() {
+            self.renumbered.extend(renumbered);
         }
         Ok(())
+    }
+
+    /// The files that have a part in the merge. One in conflict that cannot be merged is reported.
+    fn read(&mut self, merge: &Merge, spec: &Spec) -> Result<(Vec<Versions>, Vec<OnDisk>)> {
+        let mut found = Vec::new();
+        for path in merge.paths(spec)? {
+            match merge.read(spec, &path) {
+                Ok(file) => found.extend(file),
+                Err(left) if merge.is_conflicted(&path) => self.leave(path, left),
+                Err(_) => {}
+            }
+        }
+        let (mut files, mut on_disk): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        // An earlier run may have been before or after a person merged one of the files.
+        claim_own_work(&files, &mut on_disk, merge.moving())?;
+        for (file, disk) in files.iter_mut().zip(&on_disk) {
+            file.by_hand = matches!(disk.edited, Some(Left::ByHand)).then(|| disk.text.clone());
+        }
+        claim_own_work(&files, &mut on_disk, merge.moving())?;
+        for (file, disk) in files.iter_mut().zip(&on_disk) {
+            file.by_hand.take_if(|_| disk.edited.is_none());
+        }
+        Ok((files, on_disk))
     }
 
     fn leave(&mut self, path: String, why: Left) {
         self.files.push((path, Outcome::Left(why)));
     }
+}
+
+/// What an earlier run wrote is no hand edit, so its open questions can be asked again.
+fn claim_own_work(files: &[Versions], on_disk: &mut [OnDisk], moving: Side) -> Result<()> {
+    if on_disk.iter().all(|disk| disk.edited.is_none()) {
+        return Ok(());
+    }
+    let mut files = files.to_vec();
+    spec::renumber(&mut files, moving)?;
+    for (disk, merged) in on_disk
+        .iter_mut()
+        .zip(spec::merge(&files, &mut |_| Ok(None))?)
+    {
+        disk.edited.take_if(|_| disk.text == merged.text);
+    }
+    Ok(())
 }
 
 fn first_stale(project: &Project, spec: &Spec) -> Option<Stage> {

@@ -13,6 +13,8 @@ use crate::error::Result;
 pub(super) struct Versions {
     pub path: String,
     pub texts: [String; 3],
+    /// What a person made of the three, whose ids the other files must follow.
+    pub by_hand: Option<String>,
 }
 
 impl Versions {
@@ -22,38 +24,43 @@ impl Versions {
     }
 }
 
-/// Finds new ids for the last of three versions: the base, one side and the other.
-type Round = fn(&mut Numbers, &Tree, &Tree, &Tree) -> Renames;
+const BASE: usize = 0;
 
-/// Renumbers the items of `moving` whose ids the other side gave out too. Only the files for which
-/// `may_change` holds give up an id.
-pub(super) fn renumber(
-    files: &mut [Versions],
-    moving: Side,
-    may_change: impl Fn(&str) -> bool,
-) -> Result<Vec<Renumbered>> {
+/// Renumbers the items of `moving` whose ids the other side gave out too.
+pub(super) fn renumber(files: &mut [Versions], moving: Side) -> Result<Vec<Renumbered>> {
+    let mut numbers = Numbers::default();
+    for file in &*files {
+        numbers.enter(&file.trees()?);
+    }
     let mut renumbered = Vec::new();
-    let rounds: [(Side, Round); 3] = [
-        (moving, Numbers::clashes),
-        (moving, Numbers::new_work),
-        (moving.other(), Numbers::new_work),
-    ];
     for at in 0..files.len() {
-        for (side, round) in rounds {
-            if !may_change(&files[at].path) {
-                continue;
-            }
+        let trees = files[at].trees()?;
+        numbers.enter(&trees);
+        let (moving, moved) = lagging(&trees).unwrap_or((moving, Renames::new()));
+        rename(files, at, BASE, &moved);
+        let renames = numbers.clashes(facing(&trees, moving), moved);
+        rename(files, at, moving as usize, &renames);
+        let mut given = vec![(moving, renames)];
+        for side in [moving, moving.other()] {
             let trees = files[at].trees()?;
-            let [base, other, own] = [0, side.other() as usize, side as usize].map(|it| &trees[it]);
-            let renames = round(&mut Numbers::of(trees.each_ref()), base, other, own);
-            let mut lettered = renames.clone();
-            lettered.retain(|id, _| ids::is_lettered(id));
-            for (place, file) in files.iter_mut().enumerate() {
-                let text = &mut file.texts[side as usize];
-                *text = ids::rename(text, if place == at { &renames } else { &lettered });
+            let [base, ticked, revised] = facing(&trees, side);
+            let renames = numbers.new_work(base, ticked, revised);
+            rename(files, at, side as usize, &renames);
+            given.push((side, renames));
+        }
+        let path = files[at].path.clone();
+        if let Some(text) = &files[at].by_hand {
+            let (trees, merged) = (files[at].trees()?, Tree::parse(&path, text));
+            for side in [Side::Ours, Side::Theirs] {
+                let [_, other, own] = facing(&trees, side);
+                let renames = merged.as_ref().map(|it| numbers.as_merged(own, other, it));
+                rename(files, at, side as usize, &renames.unwrap_or_default());
             }
+            continue;
+        }
+        for (side, renames) in given {
             renumbered.extend(renames.into_iter().map(|(from, to)| Renumbered {
-                path: files[at].path.clone(),
+                path: path.clone(),
                 side,
                 from,
                 to,
@@ -61,6 +68,39 @@ pub(super) fn renumber(
         }
     }
     Ok(renumbered)
+}
+
+/// The base, the other side and `side`.
+fn facing(trees: &[Tree; 3], side: Side) -> [&Tree; 3] {
+    [BASE, side.other() as usize, side as usize].map(|at| &trees[at])
+}
+
+/// The side that still has the base's ids for items that the other has renumbered, and their new
+/// ids. So it is at each step of a rebase after the one that renumbered them.
+fn lagging(trees: &[Tree; 3]) -> Option<(Side, Renames)> {
+    let [base, ours, theirs] = trees;
+    match [ours, theirs].map(|it| ids::moved(base, it)) {
+        [ours, theirs] if ours.is_empty() == theirs.is_empty() => None,
+        [ours, theirs] if ours.is_empty() => Some((Side::Ours, theirs)),
+        [ours, _] => Some((Side::Theirs, ours)),
+    }
+}
+
+/// Changes the ids of the file `at` in one version of all the files. A number that another file
+/// defines too may mean either item, so it changes only in its own.
+fn rename(files: &mut [Versions], at: usize, version: usize, renames: &Renames) {
+    if renames.is_empty() {
+        return;
+    }
+    let mut elsewhere = renames.clone();
+    for (_, file) in files.iter().enumerate().filter(|(place, _)| *place != at) {
+        let defined = ids::defined_in(&file.texts[version]);
+        elsewhere.retain(|id, _| ids::is_lettered(id) || !defined.contains(id.as_str()));
+    }
+    for (place, file) in files.iter_mut().enumerate() {
+        let text = &mut file.texts[version];
+        *text = ids::rename(text, if place == at { renames } else { &elsewhere });
+    }
 }
 
 /// The decisions must come first in `files`, so that the documents can follow what is chosen there.

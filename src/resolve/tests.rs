@@ -11,8 +11,9 @@ fn merge_one(texts: [&str; 3], choice: Option<Choice>) -> (String, usize) {
     let mut files = [Versions {
         path: "file.md".to_owned(),
         texts: texts.map(str::to_owned),
+        by_hand: None,
     }];
-    spec::renumber(&mut files, Side::Theirs, |_| true).unwrap();
+    spec::renumber(&mut files, Side::Theirs).unwrap();
     let mut asked = 0;
     let mut merged = spec::merge(&files, &mut |_| {
         asked += 1;
@@ -111,6 +112,32 @@ fn a_renumbered_section_takes_its_tasks_along() {
         clean([base, &ours, &theirs]),
         format!("{ours}\n## 3. Finish\n\n- [ ] 3.1 Ship version 2.1\n")
     );
+}
+
+#[test]
+fn each_number_in_a_list_of_tasks_is_a_citation() {
+    let renames = [("1.6".to_owned(), "1.7".to_owned())].into();
+    assert_eq!(
+        ids::rename("Tasks 1.6, 1.5, and 1.6 need Django 1.6.", &renames),
+        "Tasks 1.7, 1.5, and 1.7 need Django 1.6."
+    );
+}
+
+#[test]
+fn an_item_that_one_side_renumbered_is_still_the_same_item() {
+    let base = "- [ ] 1.1 Audit\n";
+    let renumbered = "- [ ] 1.1 Email\n- [ ] 1.2 Audit\n";
+    let ticked = "- [x] 1.1 Audit\n- [ ] 1.2 Limit, after task 1.1\n";
+    let merged = "- [ ] 1.1 Email\n- [x] 1.2 Audit\n- [ ] 1.3 Limit, after task 1.2\n";
+    assert_eq!(clean([base, renumbered, ticked]), merged);
+    assert_eq!(clean([base, ticked, renumbered]), merged);
+}
+
+#[test]
+fn no_item_follows_another_to_an_id_that_is_in_use() {
+    let old = tree::Tree::parse("", "- [ ] 1.1 A\n- [ ] 1.2 B\n- [ ] 1.3 C\n").unwrap();
+    let new = tree::Tree::parse("", "- [ ] 1.2 A\n- [ ] 1.3 B\n- [ ] 1.4 D\n").unwrap();
+    assert!(ids::moved(&old, &new).is_empty());
 }
 
 /// A spec on one branch, which is revised as the tool would revise it.
@@ -233,6 +260,20 @@ fn changes() -> impl Strategy<Value = Vec<Change>> {
     prop::collection::vec(change, 0..6)
 }
 
+#[test]
+fn a_finished_task_keeps_its_note_and_not_our_citation_of_what_is_gone() {
+    let mut branches = [Branch::start(), Branch::start(), Branch::start()];
+    branches[1].apply(&Change::Remove(1), "");
+    branches[2].edit_line(2, "Build t1 ", |it| {
+        it.replace("[ ]", "[x]") + "\n  - Note: shipped"
+    });
+    let merged = clean(branches.each_ref().map(|it| it.texts[2].as_str()));
+    assert!(
+        merged.contains("Note: shipped") && !merged.contains("FR-2"),
+        "{merged}"
+    );
+}
+
 /// The topic whose decision or requirement a change is about.
 fn topic(change: &Change) -> Option<usize> {
     match *change {
@@ -253,8 +294,9 @@ fn merge_branches(ours: &[Change], theirs: &[Change]) -> ([Branch; 3], [String; 
     let mut files = [0, 1, 2].map(|file| Versions {
         path: format!("{file}.md"),
         texts: branches.each_ref().map(|it| it.texts[file].clone()),
+        by_hand: None,
     });
-    spec::renumber(&mut files, Side::Theirs, |_| true).unwrap();
+    spec::renumber(&mut files, Side::Theirs).unwrap();
     let merged = spec::merge(&files, &mut |_| Ok(None)).unwrap();
     let open = merged.iter().map(|it| it.open).sum();
     (

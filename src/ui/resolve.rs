@@ -2,7 +2,7 @@
 
 use super::{Lines, Page, Tone, Ui};
 use crate::error::Result;
-use crate::resolve::{Choice, Disagreement, Left, Outcome, Report};
+use crate::resolve::{Choice, Disagreement, Doubt, Left, Outcome, Report, Suspicion};
 
 impl Ui {
     /// Asks which version stays. At the end of input `lines` becomes None, and no more is asked.
@@ -62,6 +62,14 @@ impl Ui {
                 it.from, it.side, it.to, it.path
             ));
         }
+        for doubt in &report.doubts {
+            doubt_line(&mut page, doubt);
+        }
+        if report.is_rebase && !report.renumbered.is_empty() {
+            page.line(
+                "A later commit that git applies with no conflict keeps the old ids. Check its citations after the rebase.",
+            );
+        }
         let files = report.files.iter();
         if files.clone().all(|(_, it)| it.is_done()) {
             for (name, stage) in &report.stale {
@@ -85,6 +93,18 @@ impl Ui {
     }
 }
 
+fn doubt_line(page: &mut Page, doubt: &Doubt) {
+    let Doubt { path, line, id, .. } = doubt;
+    let detail = match &doubt.suspicion {
+        Suspicion::Gone => format!("it cites {id}, which the merged spec does not have."),
+        Suspicion::Renumbered(side, to) => {
+            format!("{id} was left as it is. If it means the item from {side}, change it to {to}.")
+        }
+    };
+    page.put(Tone::Warning, "Check       ").hang();
+    page.line(format!("{path}:{line}: {detail}"));
+}
+
 fn outcome_line(page: &mut Page, path: &str, outcome: &Outcome) {
     let start_again = format!(
         "Finish it in your editor, or run `git checkout --merge {path}` to discard your edits, then `spec resolve`."
@@ -105,6 +125,7 @@ fn outcome_line(page: &mut Page, path: &str, outcome: &Outcome) {
             Left::HalfEdited(line) => format!(":{line}: this conflict has lost one of its markers. {start_again}"),
             Left::Edited(line) => format!(":{line}: a conflict is left here, and the file was edited after git wrote it. {start_again}"),
             Left::ByHand => ": it was merged already, and has no conflict markers.".to_owned(),
+            Left::Waiting(other) => format!(": its ids depend on {other}. Run `spec resolve` again once that is dealt with."),
             Left::Unreadable(error) => format!(": one of its versions cannot be read ({}). Merge it in your editor.", error.message),
         }),
     };

@@ -310,3 +310,154 @@ fn a_file_that_someone_began_to_merge_is_left() {
         assert_eq!(sandbox.read(PROGRESS), before);
     }
 }
+
+const NOTES: &str = "specs/a/notes.md";
+
+fn has_all(sandbox: &Sandbox, path: &str, lines: &[&str]) {
+    let text = sandbox.read(path);
+    for line in lines {
+        assert!(text.contains(line), "no {line:?} in\n{text}");
+    }
+}
+
+/// Both sides add FR-6 and task 1.6, and theirs cites its own in a file of notes.
+fn two_records_and(notes: &str) -> Sandbox {
+    let sandbox = specified();
+    let theirs = || {
+        record(&sandbox, "Alerts: by mail");
+        sandbox.write(NOTES, notes);
+    };
+    diverge(&sandbox, || record(&sandbox, "Owner: Ann"), theirs);
+    sandbox
+}
+
+#[test]
+fn new_ids_carry_over_to_the_later_commits_of_a_rebase() {
+    let sandbox = specified();
+    let theirs = || {
+        record(&sandbox, "Alerts: by mail");
+        record(&sandbox, "Burst: five");
+        edit(&sandbox, TASKS, "[ ] 1.6", "[x] 1.6");
+        sandbox.write(NOTES, "FR-6 needs a review.\n");
+    };
+    diverge(&sandbox, || record(&sandbox, "Owner: Ann"), theirs);
+    sandbox.git(&["switch", "-q", "other"]);
+    git(&sandbox, &["rebase", "main"]).expect(1);
+    for code in [1, 1, 0] {
+        let run = sandbox.spec(&["resolve"]).expect(0).says("A later commit");
+        assert!(!run.stdout.contains("Check  "), "{run}");
+        sandbox.git(&["add", "-A"]);
+        git(
+            &sandbox,
+            &["-c", "core.editor=true", "rebase", "--continue"],
+        )
+        .expect(code);
+    }
+    has_all(
+        &sandbox,
+        TASKS,
+        &[
+            "[ ] 1.6 Build Ann",
+            "[x] 1.7 Build by mail",
+            "[ ] 1.8 Build five",
+        ],
+    );
+    assert_eq!(sandbox.read(TASKS).matches("Build").count(), 8);
+    has_all(
+        &sandbox,
+        REQUIREMENTS,
+        &["**FR-6** Owner", "**FR-7** Alerts", "**FR-8** Burst"],
+    );
+    has_all(&sandbox, NOTES, &["FR-7 needs"]);
+    assert!(!is_stale(&sandbox));
+}
+
+#[test]
+fn citations_wait_for_a_file_that_is_half_merged() {
+    let sandbox = two_records_and("See FR-6.\n");
+    git(&sandbox, &["merge", "other"]).expect(1);
+    edit(&sandbox, REQUIREMENTS, "=======\n", "");
+    sandbox
+        .spec(&["resolve"])
+        .expect(1)
+        .says("its ids depend on");
+    sandbox.git(&["checkout", "--merge", REQUIREMENTS]);
+    sandbox.spec(&["resolve"]).expect(0);
+    has_all(&sandbox, NOTES, &["See FR-7."]);
+}
+
+#[test]
+fn citations_follow_a_file_that_was_merged_by_hand() {
+    for (added, cited, is_gone) in [
+        ("- **FR-20** Alerts is by mail.\n", "See FR-20.", false),
+        ("", "See FR-7.", true),
+    ] {
+        let sandbox = two_records_and("See FR-6.\n");
+        git(&sandbox, &["merge", "other"]).expect(1);
+        sandbox.git(&["checkout", "--ours", REQUIREMENTS]);
+        edit(
+            &sandbox,
+            REQUIREMENTS,
+            "is Ann.\n",
+            &format!("is Ann.\n{added}"),
+        );
+        for _ in 0..2 {
+            let run = sandbox.spec(&["resolve"]).expect(0);
+            assert_eq!(
+                run.stdout.contains("notes.md:1: it cites FR-7"),
+                is_gone,
+                "{run}"
+            );
+            has_all(&sandbox, NOTES, &[cited]);
+        }
+    }
+}
+
+#[test]
+fn an_old_id_in_a_file_that_was_merged_by_hand_is_named() {
+    let sandbox = two_records_and("See FR-6.\n");
+    git(&sandbox, &["merge", "other"]).expect(1);
+    edit(&sandbox, NOTES, "\n", "\nAnd ask Ann.\n");
+    sandbox
+        .spec(&["resolve"])
+        .expect(0)
+        .says("notes.md:1: FR-6 was left");
+}
+
+#[test]
+fn a_mention_is_renumbered_if_it_is_certain_and_else_named() {
+    for merge in [&["merge", "other"][..], &["merge", "--squash", "other"]] {
+        let sandbox = two_records_and("Tasks 1.5 and 1.6 build FR-6.\n\nShip after 1.6.\n");
+        git(&sandbox, merge).expect(1);
+        let run = sandbox
+            .spec(&["resolve"])
+            .expect(0)
+            .says("notes.md:3: 1.6 was left");
+        assert_eq!(run.stdout.matches("was left").count(), 1, "{run}");
+        has_all(
+            &sandbox,
+            NOTES,
+            &["Tasks 1.5 and 1.7 build FR-7.", "after 1.6"],
+        );
+    }
+}
+
+#[test]
+fn a_sub_folder_is_merged_with_its_spec() {
+    let (sandbox, later) = (specified(), "specs/a/phase-2/tasks.md");
+    let side = |decision: &str, task: &str| {
+        record(&sandbox, decision);
+        sandbox.write(later, format!("- [ ] 3.1 {task} for FR-6\n"));
+    };
+    diverge(
+        &sandbox,
+        || side("Owner: Ann", "Ask"),
+        || side("Alerts: by mail", "Send"),
+    );
+    git(&sandbox, &["merge", "other"]).expect(1);
+    sandbox.spec(&["resolve"]).expect(0);
+    assert_eq!(
+        sandbox.read(later),
+        "- [ ] 3.1 Ask for FR-6\n- [ ] 3.2 Send for FR-7\n"
+    );
+}
