@@ -69,6 +69,13 @@ pub struct Task {
     pub topics: Vec<String>,
 }
 
+impl Detail {
+    /// Whether it says how or where to build a decision, and not what was decided.
+    pub fn is_about_work(&self) -> bool {
+        [TASK, PLACES, LEFT_OUT, SERVES].contains(&self.label.as_str())
+    }
+}
+
 fn path_line(paths: &[String]) -> String {
     let quoted: Vec<_> = paths.iter().map(|path| format!("`{path}`")).collect();
     quoted.join(", ")

@@ -50,7 +50,7 @@ pub fn is_generated(text: &str) -> bool {
     Generated::read("", text).is_ok_and(|document| document.basis().is_some())
 }
 
-/// Whether a document is ours, and all that stands below its headings is as we wrote it.
+/// Whether a document is ours, with all that we wrote and nothing else below its headings.
 pub fn is_as_written(text: &str) -> bool {
     let Ok(Generated {
         ledger: Some(ledger),
@@ -65,7 +65,8 @@ pub fn is_as_written(text: &str) -> bool {
         outline::Kind::Heading(_) => &[],
         _ => std::slice::from_ref(block),
     });
-    pieces.all(|piece| piece.text.is_empty() || ledger.has_sum(&pieces::sum(piece)))
+    ledger.is_intact()
+        && pieces.all(|piece| piece.text.is_empty() || ledger.has_sum(&pieces::sum(piece)))
 }
 
 /// The `Topic: answer` items of a document that are not ours.

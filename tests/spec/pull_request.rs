@@ -125,3 +125,68 @@ fn the_page_stands_for_a_document_only_until_someone_edits_it() {
     let output = sandbox.spec(&["diff"]).says("Admins are exempt.");
     assert!(!output.stdout.contains(note), "{output}");
 }
+
+#[test]
+fn an_item_that_was_deleted_from_a_new_specs_document_needs_a_look() {
+    let sandbox = on_a_branch();
+    let stage = ["interview", "limit", "--stage", "requirements", "--yes"];
+    sandbox.spec(&stage).expect(0);
+    let path = "specs/limit/requirements.md";
+    let text = sandbox.read(path);
+    let (before, item) = text.split_once("- **FR-1**").unwrap();
+    let after = item
+        .lines()
+        .skip(1)
+        .skip_while(|line| line.starts_with(' '));
+    sandbox.write(path, before.to_owned() + &Vec::from_iter(after).join("\n"));
+    let output = sandbox
+        .spec(&["diff"])
+        .says("Deleted by hand from its document: FR-1");
+    assert!(!output.stdout.contains("Written from these"), "{output}");
+}
+
+/// What `spec diff` lists as changed after it was confirmed.
+fn revised(sandbox: &Sandbox) -> Vec<String> {
+    let list = sandbox.spec(&["diff", "--json"]).json()["specs"][0]["revised"].take();
+    let line = |it: &serde_json::Value| format!("{} {}", it["change"], it["id"]).replace('"', "");
+    list.as_array().into_iter().flatten().map(line).collect()
+}
+
+#[test]
+fn so_does_a_confirmed_check_or_guard_also_after_a_rename() {
+    let sandbox = on_a_branch();
+    let guard = "**Guards:**\n\n- Tests required\n\n**Open";
+    sandbox.replace(FILE, "**Open", guard);
+    sandbox.replace(FILE, "429.\n", "429.\n  - Requirement: Count each try.\n");
+    sandbox.commit_all("Add");
+    assert_eq!(revised(&sandbox), [""; 0]);
+    sandbox.replace(FILE, guard, "**Open");
+    sandbox.replace(FILE, "The 11th try gets 429", "It seems to work");
+    sandbox.commit_all("Weaken");
+    let expected = ["changed Key", "removed Tests required"];
+    assert_eq!(revised(&sandbox), expected);
+    sandbox.spec(&["diff"]).says("The 11th try");
+    sandbox.git(&["mv", "specs/limit", "specs/other"]);
+    assert_eq!(revised(&sandbox), expected);
+    sandbox.commit_all("Rename");
+    assert_eq!(revised(&sandbox), expected);
+}
+
+#[test]
+fn of_an_older_spec_only_what_the_branch_itself_confirmed_is_listed() {
+    let sandbox = on_a_branch();
+    sandbox.git(&["branch", "-f", "main"]);
+    for (old, new) in [
+        (
+            "Who is told?",
+            "Who is told?\n\n### Design Interview\n\n<!-- spec v1 confirmed -->\n\n- Log: all",
+        ),
+        ("Log: all", "Log: all\n- Email: send"),
+        ("Email: send", "Email: never"),
+        ("Redis", "SQL"),
+    ] {
+        sandbox.replace(FILE, old, new);
+        sandbox.commit_all("Revise");
+    }
+    assert_eq!(revised(&sandbox), ["changed Email"]);
+}

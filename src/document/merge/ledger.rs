@@ -241,6 +241,17 @@ impl Ledger {
             .is_some_and(|sum| !self.present.contains(sum))
     }
 
+    /// Whether the text has every item as it was written.
+    pub(super) fn is_intact(&self) -> bool {
+        (self.entries.iter()).all(|entry| entry.sum.is_none() || self.is_present(entry))
+    }
+
+    /// The id and key of each item that a person deleted.
+    pub fn deleted(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.ids()
+            .filter(|(id, key)| self.is_edited(key) && !self.taken.iter().any(|it| it == id))
+    }
+
     pub(super) fn has_sum(&self, sum: &str) -> bool {
         let mut sums = self.entries.iter().filter_map(|entry| entry.sum.as_ref());
         sums.any(|other| other == sum)

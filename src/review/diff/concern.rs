@@ -41,6 +41,8 @@ pub enum Concern {
     ChangedAfterConfirming,
     #[strum(to_string = "Withdrawn after it was confirmed")]
     WithdrawnAfterConfirming,
+    #[strum(to_string = "Deleted by hand from its document")]
+    DeletedByHand,
     #[strum(to_string = "Requirement dropped")]
     RequirementDropped,
     #[strum(to_string = "Criterion dropped")]
@@ -95,7 +97,7 @@ impl<'c> Moves<'c> {
     }
 
     /// Whether the two texts differ only in the names of files that were renamed.
-    fn explain(&self, before: &str, after: &str) -> bool {
+    pub fn explain(&self, before: &str, after: &str) -> bool {
         let followed = before
             .split(['`', ':'])
             .map(|piece| *self.0.get(piece).unwrap_or(&piece));

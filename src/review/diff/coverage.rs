@@ -1,7 +1,9 @@
 //! Which changes of a new spec its page stands for. The others are listed below the page.
 
 use super::{Change, Concern, Kind};
-use crate::document;
+use crate::codebase::redact;
+use crate::document::{self, Generated, Ledger, Progress};
+use crate::review::home::Role;
 use crate::review::read::Document;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,4 +37,29 @@ impl Coverage {
             || change.id == "Request"
             || lines.all(|line| line.starts_with("Summary:"))
     }
+}
+
+/// The items that a person deleted from a document, while the page still has their decisions.
+pub fn deleted(document: &Document, page: &Progress, place: &str) -> Vec<Change> {
+    let kind = match document.role {
+        Role::Requirements => Kind::Requirement,
+        Role::Tasks => Kind::Task,
+        _ => Kind::Text,
+    };
+    let ledger = Generated::read(place, &document.source)
+        .ok()
+        .and_then(|it| it.ledger);
+    let change = |(id, key): (&str, &str)| {
+        let decision = page.decisions().find(|it| Ledger::key(&it.key()) == key);
+        let before = decision.map_or(id.to_owned(), |it| redact(&it.to_string()).to_string());
+        Change {
+            concern: Some(Concern::DeletedByHand),
+            ..Change::new(kind, id, Some(before), None, place)
+        }
+    };
+    ledger
+        .iter()
+        .flat_map(Ledger::deleted)
+        .map(change)
+        .collect()
 }

@@ -52,7 +52,7 @@ pub struct Diff {
 pub struct SpecDiff {
     pub name: String,
     pub changes: Vec<Change>,
-    /// The decisions that were confirmed between the two versions, and changed after that.
+    /// What was confirmed or written between the two versions, and changed after that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub revised: Vec<Change>,
     /// For a new spec with an interview: what its page is made from.
@@ -211,21 +211,24 @@ impl Comparer<'_> {
             if let Some((document, progress)) = is.and_then(|it| Some((it, it.progress.as_ref()?)))
             {
                 let was = was.and_then(|it| it.progress.as_ref());
-                let project = self.versions[1].project;
-                spec.revised = revised::find(
-                    project,
-                    self.repo,
-                    self.sides,
-                    &document.path,
-                    was,
-                    progress,
-                );
+                let branch = revised::Branch {
+                    project: self.versions[1].project,
+                    repo: self.repo,
+                    sides: self.sides,
+                    moves: &self.moves,
+                };
+                spec.revised = branch.revised(&document.path, was, progress);
                 spec.page = (is_new && progress.goal.is_some() && !progress.stages.is_empty())
                     .then(|| progress.clone());
             }
             let coverage = is.filter(|_| spec.page.is_some()).and_then(Coverage::of);
             if let (Some(Coverage::Written), Some(path)) = (coverage, paths[1]) {
                 spec.written.push(homes[1].file(path).to_owned());
+            }
+            if let (Some(document), Some(page)) = (is, &spec.page) {
+                let place = homes[1].file(&document.path);
+                spec.revised
+                    .extend(coverage::deleted(document, page, place));
             }
             let base = paths[1].and_then(|path| {
                 let mut versions = self.versions.iter();
