@@ -10,6 +10,7 @@ pub mod diff;
 mod glob;
 mod id;
 mod item;
+mod naming;
 pub mod provenance;
 mod read;
 mod revisions;

@@ -85,7 +85,7 @@ pub fn why(project: &Project, given: &Path) -> Result<Why> {
     let mut warnings = warnings.concat();
     match repo
         .as_ref()
-        .map(|repo| built::find(&version, repo, &target.names, &plans))
+        .map(|repo| built::find(&version, repo, &target.names, &plans, &vocabulary))
     {
         Some(Ok(mut found)) => {
             for (spec, home) in specs.iter_mut().zip(&homes) {

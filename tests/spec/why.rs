@@ -244,3 +244,37 @@ fn a_file_that_no_spec_names_is_known_by_the_commits_that_made_it() {
         assert_eq!(ties(&sandbox, path), expected);
     }
 }
+
+#[test]
+fn a_merged_branch_and_a_trailer_name_a_spec_also_after_its_rename() {
+    let sandbox = confirmed();
+    sandbox.git(&["checkout", "-qb", "limit"]);
+    sandbox.write("src/counter.py", "");
+    sandbox.commit_all("Count");
+    sandbox.git(&["checkout", "-q", "main"]);
+    sandbox.git(&["merge", "-q", "--no-ff", "--no-edit", "limit"]);
+    sandbox.write("src/window.py", "");
+    sandbox.commit_all("Slide\n\nImplements: limit");
+    assert_eq!(ties(&sandbox, "src/counter.py"), ["limit named"]);
+    sandbox.git(&["mv", "specs/limit", "specs/throttle"]);
+    sandbox.commit_all("Rename");
+    for path in ["src/counter.py", "src/window.py"] {
+        assert_eq!(ties(&sandbox, path), ["throttle named"]);
+    }
+}
+
+#[test]
+fn a_branch_that_only_revises_a_spec_did_not_build_it() {
+    let (sandbox, tasks) = (confirmed(), "specs/limit/tasks.md");
+    sandbox.write(tasks, "- [ ] 1.1 Count in `src/login.py`\n");
+    sandbox.commit_all("Plan");
+    sandbox.git(&["checkout", "-qb", "typos"]);
+    sandbox.write("src/other.py", "");
+    edit(&sandbox, "Per account", "Per address");
+    sandbox.replace(tasks, "Count", "Count tries");
+    assert_eq!(ties(&sandbox, "src/other.py"), [""; 0]);
+    sandbox.write("src/login.py", "tries = 0");
+    assert_eq!(ties(&sandbox, "src/other.py"), ["limit places"]);
+    sandbox.replace(tasks, "[ ]", "[x]");
+    assert_eq!(ties(&sandbox, "src/other.py"), ["limit together"]);
+}
