@@ -4,6 +4,7 @@
 //! question. It leaves a small record per file. Results are computed from those records in path
 //! order, which makes them independent of how the threads ran.
 
+mod comments;
 mod content;
 mod exact;
 mod example;
@@ -35,6 +36,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::git::{PastCommit, Repo};
 use crate::templates::{Source, Templates};
+pub use comments::CommentSyntax;
 use exact::Exact;
 #[cfg(test)]
 pub use example::Part;

@@ -291,7 +291,7 @@ impl Repo {
             .fields()
     }
 
-    fn is_shallow(&self) -> bool {
+    pub fn is_shallow(&self) -> bool {
         self.with_library(|git| Ok(git.is_shallow()))
             .unwrap_or_else(|| {
                 let answer = self.git(["rev-parse", "--is-shallow-repository"]).line();

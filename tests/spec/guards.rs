@@ -1,5 +1,7 @@
 //! Guards hold the change that implements their spec, and no other.
 
+mod unseen;
+
 use crate::findings::{NONE, progress};
 use crate::sandbox::{Output, Sandbox};
 
@@ -345,6 +347,7 @@ fn a_comment_frees_one_line() {
         (format!("NAME = 'tax'\nRATE = 20  {free}\n"), None),
         (format!("NAME = 'tax'\n{free}\nRATE = 20\n"), None),
         (format!("NAME = 'vat'  {free}\nRATE = 20\n"), Some(2)),
+        (format!("NAME = 'tax'\nRATE = '{free}'\n"), Some(2)),
         (format!("A = 1  {free}\nNAME = 'tax'\n"), Some(2)),
     ] {
         sandbox.write("shop/billing/tax.py", &code);

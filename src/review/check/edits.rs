@@ -1,9 +1,10 @@
 //! What a change does to each file outside the specs, for the guards to look at.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::work::{Step, Work};
 use super::{Context, Place, Rule};
+use crate::codebase::CommentSyntax;
 use crate::encoding;
 use crate::error::Result;
 use crate::git::{Change, ChangeKind, Snapshot};
@@ -158,15 +159,27 @@ impl<'w> Edit<'w> {
         Ok(added.into_iter().map(|(number, _)| number).collect())
     }
 
-    /// A line of `text`, unless a comment there or on the line above silences the guards.
+    /// A line of `text`, unless a comment frees it from the guards.
     pub fn place(&self, text: &str, line: usize, focus: &str) -> Option<Place> {
+        let quoted = text.lines().take(line).last().unwrap_or_default();
+        (!self.freed_lines(text).contains(&line))
+            .then(|| Place::new(self.path(), line, quoted, focus))
+    }
+
+    /// The lines of `text` that have the silencing comment on them, or alone on the line above.
+    pub fn freed_lines(&self, text: &str) -> HashSet<usize> {
         let silence = format!("{SILENCE} {}", Rule::GuardBroken);
-        let near: Vec<_> = text
-            .lines()
-            .take(line)
-            .skip(line.saturating_sub(2))
-            .collect();
-        let is_silenced = near.iter().any(|line| line.contains(&silence));
-        (!is_silenced).then(|| Place::new(self.path(), line, near.last().unwrap_or(&""), focus))
+        let mut freed = HashSet::new();
+        if !text.contains(&silence) {
+            return freed;
+        }
+        let code = CommentSyntax::of(self.path()).code(text);
+        for (number, (line, code)) in (1..).zip(text.lines().zip(code.lines())) {
+            if line.matches(&silence).count() > code.matches(&silence).count() {
+                freed.insert(number);
+                freed.extend(code.trim().is_empty().then_some(number + 1));
+            }
+        }
+        freed
     }
 }

@@ -5,133 +5,20 @@ use std::collections::{HashMap, HashSet};
 use similar::{Algorithm, DiffTag};
 
 use super::edits::Edit;
+use super::held::Binding;
 use super::work::Work;
-use super::{Context, Finding, Place, Rule, packages, ties};
+use super::{Context, Finding, Place, Rule, packages};
 use crate::codebase::dependencies;
-use crate::document::{Guard, Status};
+use crate::document::Guard;
 use crate::error::Result;
 use crate::git::Snapshot;
 use crate::review::glob::PathSet;
-use crate::review::home::Home;
-use crate::review::read::{SILENCE, Spec};
-use crate::review::version::Version;
-use crate::workspace::PROGRESS_FILE;
 
 /// One pasted file should not bury the other findings.
 const MAX_PER_FILE: usize = 20;
 
 /// Nor should a vendored folder fill a log.
 const MAX_FINDINGS: usize = 100;
-
-pub struct Binding {
-    guard: Guard,
-    /// The guard's line in its spec.
-    place: Place,
-}
-
-/// What a spec that the change implements holds it to.
-#[derive(Default)]
-pub struct Held {
-    pub bindings: Vec<Binding>,
-    /// The guards cannot be read.
-    pub finding: Option<Finding>,
-    /// The branch has switched them off.
-    pub warning: Option<String>,
-    /// The branch closes the spec as done.
-    pub is_closed_here: bool,
-}
-
-/// A spec's guards outlast what the branch does to the spec: they bind the work that closes or
-/// deletes it.
-pub fn of(context: &Context, spec: &mut Spec) -> Result<Held> {
-    let mut held = Held::default();
-    let Some(work) = context.work.filter(|_| context.wants(Rule::GuardBroken)) else {
-        return Ok(held);
-    };
-    let path = progress_path(context, &spec.home);
-    // An ignored progress file is never in the index, and its guards are meant all the same.
-    if !context.version.is_on_disk()
-        && spec.progress().is_none()
-        && context.project.root.join(&path).exists()
-        && work.repo.files(&Snapshot::WorkTree, &path)?.is_empty()
-    {
-        let on_disk = Version::on_disk(context.project);
-        spec.add(&on_disk, path.clone(), context.vocabulary()?);
-    }
-    let earlier = || -> Result<Spec> {
-        let home = ties::former_home(context, work, &spec.home)?;
-        let version = Version::at(context.project, work.repo, &work.start());
-        let path = progress_path(context, &home);
-        Ok(Spec::of_files(
-            &version,
-            &home,
-            [path.as_str()],
-            context.vocabulary()?,
-        ))
-    };
-    let status = spec.progress().map(|(_, progress)| progress.status);
-    match status {
-        Some(Status::Active) => held.bindings = bindings(spec),
-        Some(_) if !earlier()?.is_active() => {}
-        Some(Status::Done) => {
-            held.bindings = bindings(spec);
-            held.is_closed_here = true;
-        }
-        Some(Status::Dropped) => {
-            held.warning = (!bindings(spec).is_empty()).then(|| {
-                let name = spec.home.name();
-                format!("{name} is closed as dropped by this branch, so its guards bind nothing")
-            });
-        }
-        None => {
-            let earlier = earlier()?;
-            if earlier.is_active() {
-                held.bindings = bindings(&earlier);
-                held.finding = unreadable(spec, &path);
-            }
-        }
-    }
-    Ok(held)
-}
-
-fn progress_path(context: &Context, home: &Home) -> String {
-    let is_root = *home == Home::of_root(context.project);
-    let path = format!("{}/{PROGRESS_FILE}", home.folder);
-    if is_root && !context.project.root.join(&path).exists() {
-        PROGRESS_FILE.to_owned()
-    } else {
-        path
-    }
-}
-
-fn unreadable(spec: &Spec, path: &str) -> Option<Finding> {
-    let mut failures = spec.failures.iter();
-    let (_, cause) = failures.find(|(failed, _)| failed == path || *failed == spec.home.folder)?;
-    Some(Finding::new(
-        Rule::GuardBroken,
-        Place::new(path, 1, "", ""),
-        format!(
-            "the guards of {} cannot be checked: {cause}",
-            spec.home.name()
-        ),
-        "Mend the file. This change implements its spec.",
-    ))
-}
-
-fn bindings(spec: &Spec) -> Vec<Binding> {
-    let Some((document, progress)) = spec.progress() else {
-        return Vec::new();
-    };
-    let stages = progress.stages.iter();
-    stages
-        .flat_map(|record| record.guard_lines())
-        .filter(|(_, entry)| !document.silences.covers(Rule::GuardBroken, entry.line.0))
-        .map(|(guard, entry)| Binding {
-            guard,
-            place: Place::at(document, entry.line.0),
-        })
-        .collect()
-}
 
 pub fn check(context: &Context, work: &Work, bindings: &[Binding]) -> Result<Vec<Finding>> {
     if bindings.is_empty() {
@@ -212,8 +99,8 @@ fn by_path(
 
 /// The first changed line that no comment frees.
 fn first_breach(edit: &Edit, text: &str) -> Result<Option<Place>> {
-    let silence = format!("{SILENCE} {}", Rule::GuardBroken);
-    if !text.contains(&silence) {
+    let freed = edit.freed_lines(text);
+    if freed.is_empty() {
         return Ok(edit.place(text, edit.first_line(text)?, ""));
     }
     let earlier = edit.earlier_texts()?;
@@ -228,7 +115,7 @@ fn first_breach(edit: &Edit, text: &str) -> Result<Option<Place>> {
             continue;
         };
         let mut lines = come.clone().filter(|index| !new[*index].trim().is_empty());
-        if let Some(index) = lines.find(|index| !is_freed(&new, *index)) {
+        if let Some(index) = lines.find(|index| !freed.contains(&(index + 1))) {
             return Ok(Some(at(index)));
         }
         // Each freed line may take the place of one old line.
@@ -237,21 +124,6 @@ fn first_breach(edit: &Edit, text: &str) -> Result<Option<Place>> {
         }
     }
     Ok(None)
-}
-
-/// Whether the comment stands on this line, or alone on the one above.
-fn is_freed(lines: &[&str], index: usize) -> bool {
-    let silence = format!("{SILENCE} {}", Rule::GuardBroken);
-    let before = |index: usize| Some(lines[index].split_once(&silence)?.0);
-    let is_alone = |code: &str| {
-        let code = code.trim_start();
-        code.starts_with(['#', ';'])
-            || ["//", "/*", "--", "<!--"]
-                .iter()
-                .any(|it| code.starts_with(it))
-            || !code.contains(char::is_alphanumeric)
-    };
-    before(index).is_some() || index.checked_sub(1).and_then(before).is_some_and(is_alone)
 }
 
 fn never_add(edits: &[Edit], binding: &Binding, texts: &[String]) -> Result<Vec<Finding>> {
@@ -267,7 +139,8 @@ fn never_add(edits: &[Edit], binding: &Binding, texts: &[String]) -> Result<Vec<
         for text in texts.iter().filter(|text| content.contains(text.as_str())) {
             let lines = Vec::from_iter(content.lines());
             let added = edit.added_lines(&content, |line| holds(line, text))?;
-            let breaches = added.into_iter().filter(|line| !is_freed(&lines, line - 1));
+            let freed = edit.freed_lines(&content);
+            let breaches = added.into_iter().filter(|line| !freed.contains(line));
             findings.extend(breaches.take(MAX_PER_FILE).map(|line| {
                 let place = Place::new(edit.path(), line, lines[line - 1], text);
                 binding.broken(place, &format!("adds `{text}`"), "Take it out.")
@@ -308,14 +181,13 @@ fn new_dependencies(edits: &[Edit], binding: &Binding) -> Result<Vec<Finding>> {
             .map_or_else(|| packages::listed(edit.path(), &text), Err)
         {
             Ok(listed) => {
-                let lines = Vec::from_iter(text.lines());
+                let (lines, freed) = (Vec::from_iter(text.lines()), edit.freed_lines(&text));
                 for new in listed
                     .into_iter()
                     .filter(|dependency| known.insert(dependency.key.clone()))
                 {
-                    let index = new.line.saturating_sub(1);
-                    let quoted = lines.get(index);
-                    if quoted.is_none() || !is_freed(&lines, index) {
+                    let quoted = lines.get(new.line.saturating_sub(1));
+                    if !freed.contains(&new.line) {
                         let place =
                             Place::new(edit.path(), new.line, quoted.unwrap_or(&""), &new.name);
                         let what = format!("adds the dependency `{}`", new.name);

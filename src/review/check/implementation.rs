@@ -1,5 +1,6 @@
 //! A branch's change, with the one spec that it implements.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::work::Work;
@@ -33,7 +34,8 @@ impl Implementation {
             codebase: OnceLock::new(),
         };
         let home = match &request.spec {
-            Some(name) => scope::named(&context, name)?,
+            Some(name) => scope::named(&context, name)
+                .or_else(|unknown| archived_here(&context, &work, name)?.ok_or(unknown))?,
             None => sole(&context, &work)?,
         };
         let edits = super::edits::Edit::all(&context, &work, std::slice::from_ref(&work.now));
@@ -44,6 +46,14 @@ impl Implementation {
             changes: edits.iter().map(|edit| edit.change.clone()).collect(),
         })
     }
+}
+
+/// An archived spec can be named only by the branch that implements and archives it.
+fn archived_here(context: &Context, work: &Work, name: &str) -> Result<Option<Home>> {
+    let folder = context.project.relative(Path::new(name)).ok();
+    let is_meant = |home: &Home| home.name() == name || Some(&home.folder) == folder.as_ref();
+    let mut homes = ties::implemented(context, work)?.into_iter();
+    Ok(homes.find(|home| home.is_archived() && is_meant(home)))
 }
 
 fn sole(context: &Context, work: &Work) -> Result<Home> {

@@ -12,11 +12,13 @@ mod facts;
 mod finding;
 mod fix;
 mod guards;
+mod held;
 mod implementation;
 mod packages;
 mod references;
 mod scope;
 mod structure;
+mod ticks;
 mod ties;
 mod wording;
 mod work;
@@ -40,6 +42,7 @@ pub use cited::places;
 pub use finding::{Finding, Place};
 pub use fix::Fixed;
 pub use implementation::Implementation;
+pub use ticks::newly_ticked;
 use work::Work;
 
 #[derive(Debug, Default)]
@@ -122,9 +125,10 @@ fn run(
         codebase: OnceLock::new(),
     };
     let mut report = Report::default();
-    report
-        .warnings
-        .extend(work.iter().filter_map(|work| work.warning.clone()));
+    if let Some(work) = context.work {
+        report.warnings = held::loosened_settings(&context, work);
+        report.warnings.extend(work.warning.clone());
+    }
     let selected = Vec::from_iter(scope::select(&context, request, &mut report.findings)?);
     let bases = deltas::Bases::default();
     let outcomes = parallel::map(&selected, |(home, interest)| {
@@ -171,7 +175,7 @@ fn run(
 struct Outcome {
     exists: bool,
     findings: Vec<Finding>,
-    guards: guards::Held,
+    guards: held::Held,
     is_near: bool,
     /// `None` for a closed spec.
     drift: Option<drift::Suspects>,
@@ -186,10 +190,10 @@ fn examine(
     let mut spec = Spec::read_reusing(&context.version, home, context.vocabulary()?, |path| {
         bases.take(path)
     });
-    let mut outcome = Outcome {
-        is_near: !interest.binds && context.work.is_some_and(|work| ties::is_near(&spec, work)),
-        ..Outcome::default()
-    };
+    let mut outcome = Outcome::default();
+    if let Some(work) = context.work.filter(|_| !interest.binds) {
+        outcome.is_near = ties::is_near(context, work, &spec, interest.whole)?;
+    }
     let is_suspect_only = !(interest.whole || interest.binds || interest.named);
     if let Some(work) = context.work.filter(|_| is_suspect_only)
         && !evidence::rests_on(&spec, work, &context.vocabulary()?.words)
@@ -197,7 +201,7 @@ fn examine(
         return Ok(outcome);
     }
     if interest.binds {
-        outcome.guards = guards::of(context, &mut spec)?;
+        outcome.guards = held::of(context, &mut spec)?;
     }
     outcome.exists = spec.exists();
     let mut notes = Notes(&mut outcome.findings);

@@ -1,12 +1,13 @@
 //! Which specs a change implements. `check` and `verify` both go by this one rule.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+use super::ticks::newly_ticked;
 use super::work::{Branch, Work};
-use super::{Context, evidence};
+use super::{Context, evidence, held};
 use crate::error::Result;
-use crate::git::{ChangeKind, Snapshot};
+use crate::git::{Change, ChangeKind, Snapshot};
 use crate::review::home::{Format, Home, Role};
 use crate::review::read::Spec;
 use crate::review::version::Version;
@@ -42,18 +43,28 @@ pub fn implemented(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
         .collect()
 }
 
-/// Whether a change that is not tied to a spec looks like its implementation.
-pub fn is_near(spec: &Spec, work: &Work) -> bool {
+/// Whether a change that is not tied to a spec looks like its implementation, also where it
+/// closes the spec or takes it away.
+pub fn is_near(context: &Context, work: &Work, spec: &Spec, is_edited: bool) -> Result<bool> {
+    if work.branch == Branch::Default || spec.is_built() {
+        return Ok(false);
+    }
+    let is_ended = is_edited && !(spec.is_active() && spec.exists());
+    Ok(match is_ended {
+        true => reaches(work, &held::earlier(context, work, &spec.home)?),
+        false => reaches(work, spec),
+    })
+}
+
+/// Whether the change touches a place of a spec that is active.
+fn reaches(work: &Work, spec: &Spec) -> bool {
     let Some((_, progress)) = spec.progress() else {
         return false;
     };
     let confirmed = progress.places().into_iter().filter(|it| !it.guessed);
     let decided = progress.decisions().flat_map(|decision| decision.places());
     let mut paths = confirmed.map(|place| place.path).chain(decided);
-    work.branch != Branch::Default
-        && spec.is_active()
-        && !spec.is_built()
-        && paths.any(|path| work.paths.contains(&path))
+    spec.is_active() && paths.any(|path| work.paths.contains(&path))
 }
 
 /// The folder that a spec had where the branch starts.
@@ -74,9 +85,8 @@ fn present_home(context: &Context, work: &Work, home: Home) -> Result<Home> {
 
 /// The old and the new spec of each file that went from one to another.
 fn moves(context: &Context, work: &Work) -> Result<impl Iterator<Item = (Home, Home)>> {
-    let home = |path: &str| {
-        Home::of(context.project, path).or_else(|| Home::archived(context.project, path))
-    };
+    let on_disk = Version::on_disk(context.project);
+    let home = |path: &str| on_disk.home_of(path);
     let pairs = work.whole()?.changes.iter().filter_map(|change| {
         let (old, new) = (home(change.vacated_path()?)?, home(change.new_path()?)?);
         (old != new).then_some((old, new))
@@ -123,25 +133,30 @@ fn added(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
     Ok(added)
 }
 
-/// The specs that have more ticked tasks than where the branch starts.
+/// The specs of which the branch ticks a task, also where it then archives them.
 fn ticked(context: &Context, work: &Work) -> Result<BTreeSet<Home>> {
     let whole = work.whole()?;
+    let on_disk = Version::on_disk(context.project);
+    let mut plans: BTreeMap<Home, Vec<&str>> = BTreeMap::new();
+    for path in whole.changes.iter().flat_map(Change::paths) {
+        let home = on_disk.home_of(path);
+        if let Some(home) = home.filter(|it| it.role(path) == Some(Role::Tasks)) {
+            plans.entry(home).or_default().push(path);
+        }
+    }
     let before = Version::at(context.project, work.repo, &whole.from);
-    let ticks = |version: &Version, home: &Home, path: &str| -> Result<usize> {
-        let spec = Spec::of_files(version, home, [path], context.vocabulary()?);
-        Ok(spec.tasks().filter(|task| task.done).count())
-    };
+    let origins: HashMap<_, _> = moves(context, work)?.map(|(old, new)| (new, old)).collect();
     let mut homes = BTreeSet::new();
-    for change in &whole.changes {
-        let (Some(old), Some(new)) = (change.old_path(), change.new_path()) else {
-            continue;
+    for home in plans.keys() {
+        let former = origins.get(home).unwrap_or(home);
+        let read = |version: &Version, home: &Home| -> Result<Spec> {
+            let paths = plans.get(home).into_iter().flatten().copied();
+            Ok(Spec::of_files(version, home, paths, context.vocabulary()?))
         };
-        let home = Home::of(context.project, new).filter(|it| it.role(new) == Some(Role::Tasks));
-        let (Some(home), Some(former)) = (home, Home::of(context.project, old)) else {
-            continue;
-        };
-        if ticks(&context.version, &home, new)? > ticks(&before, &former, old)? {
-            homes.insert(home);
+        let was_archived = former.is_archived() && before.is_spec(former);
+        let (old, new) = (read(&before, former)?, read(&context.version, home)?);
+        if !was_archived && !newly_ticked(&old, &new).is_empty() {
+            homes.insert(home.clone());
         }
     }
     Ok(homes)

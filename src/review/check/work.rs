@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::Request;
 use crate::error::{Error, Result};
 use crate::git::{Change, CommitId, Repo, Snapshot};
-use crate::review::home::Home;
 use crate::review::revisions::fork_from;
+use crate::review::version::Version;
 use crate::workspace::Project;
 
 /// Branches that collect other branches' work, beside the default one.
@@ -59,7 +59,7 @@ impl<'a> Work<'a> {
         };
         let (now, (branch, fork, warning)) = match &request.base {
             Some(base) => {
-                let now = Step::new(repo, fork_from(repo, base)?, &to)?;
+                let now = Step::new(repo, nearest_fork(repo, base, &[])?, &to)?;
                 let branch = branch(repo, request, &repo.default_branch(), true);
                 (now, (branch, None, None))
             }
@@ -85,15 +85,19 @@ impl<'a> Work<'a> {
     pub fn on_disk(repo: &'a Repo, request: &Request) -> Result<Self> {
         let default = repo.default_branch();
         let fork = match (&request.base, &default) {
-            (Some(base), _) => fork_from(repo, base)?,
-            (None, Some(default)) => nearest_fork(repo, default)?,
-            (None, None) => {
-                return Err(Error::new("cannot tell which branch this one started from")
-                    .hint("Name it with --base REV."));
-            }
+            (Some(base), _) => nearest_fork(repo, base, &[])?,
+            (None, Some(default)) => nearest_fork(repo, default, &SHARED_BRANCHES)?,
+            (None, None) => return Err(no_start(repo)),
         };
         let now = Step::new(repo, fork, &Snapshot::WorkTree)?;
         let branch = branch(repo, request, &default, true);
+        // A clone may take the branch under test for the default one, which would then pass for
+        // being the same as itself.
+        let is_own_base =
+            request.base.is_none() && branch == Branch::Default && now.from == repo.head_snapshot();
+        if is_own_base && (now.changes.is_empty() || repo.is_shallow()) {
+            return Err(no_start(repo));
+        }
         Self::new(repo, Snapshot::WorkTree, now, branch)
     }
 
@@ -135,7 +139,7 @@ impl<'a> Work<'a> {
 
     /// `false` where it is certain, and cheap to tell, that the branch writes to no spec.
     pub fn may_add_specs(&self, project: &Project) -> bool {
-        let in_spec = |path: &str| Home::of(project, path).is_some();
+        let in_spec = |path: &str| Version::on_disk(project).home_of(path).is_some();
         self.paths.iter().any(|path| in_spec(path))
             || match (&self.fork, &self.now.from) {
                 (Some(fork), Snapshot::Commit(head)) => {
@@ -194,7 +198,7 @@ fn whole_branch(repo: &Repo, request: &Request) -> (Branch, Option<CommitId>, Op
     else {
         return (unforked, None, None);
     };
-    match nearest_fork(repo, name) {
+    match nearest_fork(repo, name, &SHARED_BRANCHES) {
         Ok(fork) => {
             let forked = Branch::Other {
                 name: own.clone(),
@@ -213,13 +217,26 @@ fn whole_branch(repo: &Repo, request: &Request) -> (Branch, Option<CommitId>, Op
     }
 }
 
-/// Where HEAD last left a shared branch. The copies of one are often apart, and `develop` is ahead
-/// of `main`, so an earlier point would count other people's work as this branch's.
-fn nearest_fork(repo: &Repo, default: &str) -> Result<CommitId> {
-    let mut nearest = fork_from(repo, default);
-    let others = SHARED_BRANCHES.into_iter().filter(|name| *name != default);
-    let references = others
-        .chain([default])
+fn no_start(repo: &Repo) -> Error {
+    let hint = match repo.is_shallow() {
+        true => {
+            "This clone is shallow. Fetch the rest with `git fetch --unshallow origin \
+             '+refs/heads/*:refs/remotes/origin/*'`, and name the base with --base REV."
+        }
+        false => "Name it with --base REV.",
+    };
+    Error::new("cannot tell which branch this one started from").hint(hint)
+}
+
+/// Where HEAD last left `base` or one of `others`. The copies of a branch are often apart, and
+/// `develop` is ahead of `main`, so an earlier point would count other people's work as this
+/// branch's.
+fn nearest_fork(repo: &Repo, base: &str, others: &[&str]) -> Result<CommitId> {
+    let mut nearest = fork_from(repo, base);
+    // `main~3` names one commit, and no branch.
+    let own = (!base.contains(['~', '^', '@', ':'])).then_some(base);
+    let references = (others.iter().copied().filter(|name| *name != base))
+        .chain(own)
         .flat_map(|name| BRANCH_FOLDERS.map(|folder| format!("{folder}/{name}")));
     for reference in references.filter(|reference| repo.has_reference(reference)) {
         let Ok(fork) = fork_from(repo, &reference) else {

@@ -9,7 +9,7 @@ mod coverage;
 mod deltas;
 mod pair;
 mod revised;
-mod settings;
+pub(super) mod settings;
 mod sides;
 mod words;
 
