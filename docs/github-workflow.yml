@@ -47,7 +47,8 @@ jobs:
           { spec check --base "$BASE" --json || true; } | jq -r '.implements[]?' > "$RUNNER_TEMP/implemented"
           while read -r name; do
             echo
-            spec verify "./$name" --base "$BASE" --format markdown || true
+            spec verify "./$name" --base "$BASE" --format markdown ||
+              [ $? = 1 ] || echo "A spec could not be verified. The log says why."
           done < "$RUNNER_TEMP/implemented" >> "$RUNNER_TEMP/specs.md"
           cat "$RUNNER_TEMP/specs.md" >> "$GITHUB_STEP_SUMMARY"
 
@@ -81,10 +82,9 @@ jobs:
         run: |
           failed=0
           while read -r name; do
-            spec verify "./$name" --base "$BASE" --format github || case $? in
-              1) failed=1 ;;
-              # Such as a spec that has only a goal so far.
-              *) echo "::warning::A spec could not be verified. The log says why." ;;
-            esac
+            spec verify "./$name" --base "$BASE" --format github && continue
+            kind=$({ spec verify "./$name" --base "$BASE" --json || true; } | jq -r .error.kind)
+            # A spec that has only a goal so far is no failure.
+            [ "$kind" = nothing-to-verify ] || failed=1
           done < "$RUNNER_TEMP/implemented"
           exit $failed

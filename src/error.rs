@@ -27,6 +27,8 @@ pub enum Kind {
     /// A reply came between two stages.
     NothingWaits,
     ClosedSpec,
+    /// A spec has decided nothing yet.
+    NothingToVerify,
     /// Whoever read our output has gone, so there is nobody left to tell.
     ClosedPipe,
     Other,

@@ -66,6 +66,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         branch: super::check::branch_in_ci(),
         evidence: evidence.transpose()?,
         model: model.transpose()?.flatten(),
+        strict: args.strict,
     };
     if let Some(model) = &request.model {
         let notice = format!(

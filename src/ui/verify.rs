@@ -230,7 +230,7 @@ pub fn github(report: &Report, project: &Project, strict: bool) -> String {
     let mut out = Annotations::new(project);
     for row in rows(report) {
         let item = row.item;
-        let fails = item.fails() || (strict && item.status < Status::Touched);
+        let fails = item.fails() || (strict && item.lacks_evidence());
         if !fails && (!item.needs_look || report.changed == 0) {
             continue;
         }

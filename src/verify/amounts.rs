@@ -1,6 +1,8 @@
 //! Looks for a decided amount, such as "14 days" or "5 attempts", among the numbers in added code.
 
-use super::change::{Added, File, code_lines};
+use std::collections::HashSet;
+
+use super::change::{Added, File};
 use super::literals::{self, Number};
 use super::search::{Line, Search, Sighting};
 use super::terms::{Amount, Term, Value};
@@ -131,7 +133,8 @@ enum Bearing {
     Chance,
     /// Another value, under a name that is made of the decision's words.
     Named,
-    /// Another value with no name of its own, where the decision is carried out.
+    /// Another value with no name of its own, where the decision is carried out. It may as well be
+    /// a reminder's two days as the loan's.
     Unnamed,
     Unclear,
 }
@@ -143,34 +146,68 @@ pub fn look<'c>(search: &Search<'c, '_>, amount: &Amount) -> Sighting<'c> {
     let mut found =
         Vec::from_iter(numbers.filter_map(|it| Some((bearing(search, &wanted, it)?, it))));
     found.sort_by_cached_key(|(_, it)| !search.is_own(it.line.0));
-    let all = |wanted: Bearing| {
-        found
-            .iter()
-            .filter(move |(it, _)| *it == wanted)
-            .map(|it| it.1)
+    let first = |wanted: Bearing| {
+        let mut all = found.iter();
+        all.find(|(it, _)| *it == wanted).map(|(_, it)| it.line)
     };
-    let first = |wanted: Bearing| all(wanted).next().map(|it| it.line);
-    let values = Vec::from_iter(all(Unnamed).map(|it| it.number.value));
-    let is_sole = values.windows(2).all(|pair| pair[0] == pair[1]);
-    let was_there = || {
-        search
-            .files
-            .iter()
-            .any(|file| holds(file, &wanted, search.words))
+    let is_held = |fits: &dyn Fn(&Number) -> bool| {
+        let mut files = search.files.iter();
+        files.any(|file| holds(file, &wanted, search.words, fits))
     };
+    let is_ours = |number: &Number| !Name::of(search, amount, number).is_foreign();
     match (first(Same), first(Named), first(Unnamed)) {
         (Some(line), None, _) => Sighting::Found(line),
-        (None, Some(line), _) if !was_there() => Sighting::Conflict(line),
-        (None, None, Some(line)) if is_sole && !was_there() => Sighting::Conflict(line),
+        (None, Some(line), _) if !is_held(&is_ours) => Sighting::Conflict(line),
         (_, Some(line), _) | (None, None, Some(line)) => Sighting::Doubt(line),
         (None, None, None) => match (first(Said), first(Unclear)) {
             (Some(line), None) => Sighting::Found(line),
-            _ if was_there() => Sighting::Around,
+            _ if is_held(&|_| true) => Sighting::Around,
             (_, Some(line)) => Sighting::Doubt(line),
             _ if first(Chance).is_some() => Sighting::Around,
             _ => Sighting::Missing,
         },
     }
+}
+
+/// What a number's name says that it is for, apart from its unit or noun.
+struct Name {
+    subjects: usize,
+    /// How many of them the decision has.
+    known: usize,
+    /// It is only a variable's, as in `due = now + 3.days`, and says little of the amount.
+    is_variable: bool,
+    /// It has several words, which a passing variable seldom has.
+    is_compound: bool,
+}
+
+impl Name {
+    fn of(search: &Search, amount: &Amount, number: &Number) -> Self {
+        let subjects = |name: &str| subjects(search, amount, name);
+        let is_bare = subjects(number.key).is_empty();
+        let name = if is_bare { number.owner } else { number.key };
+        let about = subjects(name);
+        Self {
+            subjects: about.len(),
+            known: about.intersection(&search.subjects).count(),
+            is_variable: is_bare || (!number.suffix.is_empty() && name != name.to_uppercase()),
+            is_compound: spaced(name).trim().contains(' '),
+        }
+    }
+
+    fn is_foreign(&self) -> bool {
+        self.subjects > 0 && self.known == 0
+    }
+
+    /// Whether it plainly stands for what was decided.
+    fn is_plain(&self) -> bool {
+        2 * self.known > self.subjects && (!self.is_variable || self.is_compound)
+    }
+}
+
+fn subjects(search: &Search, amount: &Amount, text: &str) -> HashSet<String> {
+    let mut subjects = search.words.subjects(text);
+    subjects.retain(|word| Some(word) != amount.noun.as_ref());
+    subjects
 }
 
 fn bearing(search: &Search, wanted: &Wanted, measured: &Measured) -> Option<Bearing> {
@@ -184,6 +221,12 @@ fn bearing(search: &Search, wanted: &Wanted, measured: &Measured) -> Option<Bear
     let is_near = || !search.subjects.is_disjoint(&search.words.subjects(code));
     if wanted.is(number.value, beside.unit) {
         let said = format!("{} {}", number.first, number.suffix);
+        let name = Name::of(search, amount, number);
+        let is_about = |text: &str| !subjects(search, amount, text).is_disjoint(&search.subjects);
+        let is_in_place = || search.is_own(file) || is_about(file.path());
+        if name.is_foreign() && !is_about(code) && !(name.is_variable && is_in_place()) {
+            return Some(Bearing::Chance);
+        }
         return Some(match !number.suffix.is_empty() && code.contains(&said) {
             true if is_alike => Bearing::Said,
             false if is_alike || (number.value > 1.0 && is_near()) => Bearing::Same,
@@ -197,23 +240,16 @@ fn bearing(search: &Search, wanted: &Wanted, measured: &Measured) -> Option<Bear
     if number.is_prose {
         return (is_placed && has_same_unit).then_some(Bearing::Unclear);
     }
-    let mut about = search.words.subjects(number.key);
-    // In `due = 3.days`, the name is a variable's, and says little of the amount.
-    let is_variable = !number.suffix.is_empty() && number.key != number.key.to_uppercase();
-    about.retain(|word| Some(word) != amount.noun.as_ref() && !is_variable);
-    let known = about.intersection(&search.subjects).count();
+    let name = Name::of(search, amount, number);
     let is_constant = number.key.starts_with(char::is_uppercase) && number.key.contains('_');
-    // `tries > 4` may well allow five.
-    let is_bound = (number.value - amount.number).abs() == 1.0 && code.contains(['<', '>']);
-    if is_bound {
-        Some(Bearing::Unclear)
-    } else if 2 * known > about.len() || (about.is_empty() && is_constant && amount.noun.is_some())
-    {
+    let is_named = name.is_plain() || (name.subjects == 0 && is_constant && amount.noun.is_some());
+    // `tries > 4` may well allow five, and `days == 1` only choose a plural.
+    if is_named && !number.is_compared {
         Some(Bearing::Named)
-    } else if about.is_empty() && number.value > 1.0 && has_same_unit && (is_placed || is_near()) {
+    } else if name.is_variable && number.value > 1.0 && has_same_unit && (is_placed || is_near()) {
         Some(Bearing::Unnamed)
     } else {
-        (is_placed || known > 0).then_some(Bearing::Unclear)
+        (is_placed || name.known > 0).then_some(Bearing::Unclear)
     }
 }
 
@@ -229,8 +265,8 @@ fn is_decided(search: &Search, measured: &Measured) -> bool {
     })
 }
 
-/// Whether a file's code, added or not, gives the amount a name.
-fn holds(file: &File, wanted: &Wanted, words: &Words) -> bool {
+/// Whether a file's code, added or not, gives the amount a name that `fits`.
+fn holds(file: &File, wanted: &Wanted, words: &Words, fits: &dyn Fn(&Number) -> bool) -> bool {
     let digits = wanted.amount.number.to_string();
     let names_it = |number: &Number| {
         let beside = Beside::of(
@@ -240,9 +276,10 @@ fn holds(file: &File, wanted: &Wanted, words: &Words) -> bool {
             },
             words,
         );
-        wanted.is_alike(&beside) && wanted.is(number.value, beside.unit)
+        wanted.is_alike(&beside) && wanted.is(number.value, beside.unit) && fits(number)
     };
     file.text.contains(&digits)
-        && (code_lines(&file.text, file.role).iter())
+        && file
+            .code_lines()
             .any(|code| code.contains(&digits) && literals::numbers(code).iter().any(names_it))
 }

@@ -1,15 +1,16 @@
 //! The branch's change, line by line: what each file gained and lost, and which lines are code.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::words::spaced;
-use crate::codebase::{Codebase, FileRole as Role};
+use crate::codebase::{Codebase, CommentSyntax, FileRole as Role};
 use crate::encoding;
 use crate::error::Result;
-use crate::git::{Change, Repo, Snapshot};
+use crate::git::{Change, ChangeKind, Repo, Snapshot};
 use crate::workspace::parallel;
 
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -28,11 +29,14 @@ pub struct File {
     pub unread: Option<Unread>,
     pub before: String,
     pub text: String,
+    /// `text` with its comments blanked.
+    code: String,
     pub added: Vec<Added>,
     /// The lines of `before` that are gone, counted from 1.
     pub removed: Vec<usize>,
     /// The words of all added lines, so that one search can rule the file out.
     words: String,
+    changes_code: OnceLock<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -49,8 +53,6 @@ pub enum Unread {
 pub struct Added {
     pub number: usize,
     span: Range<usize>,
-    /// How much of it stands before any comment.
-    code_bytes: usize,
     /// The code's words, as [`spaced`] gives them.
     pub words: String,
 }
@@ -122,18 +124,15 @@ impl File {
                 removed.extend(old.map(|index| index + 1));
             }
         }
-        let mut added = Vec::new();
-        let (mut comments, mut start) = (Comments::of(role), 0);
-        is_new.truncate(is_new.iter().rposition(|it| *it).map_or(0, |last| last + 1));
+        let code = without_comments(&change.path, role, &text);
+        let (mut added, mut start) = (Vec::new(), 0);
         for (index, (whole, is_new)) in text.split_inclusive('\n').zip(is_new).enumerate() {
-            let line = whole.trim_end();
-            let code = comments.code(line, is_new);
             if is_new {
+                let span = start..start + whole.trim_end().len();
                 added.push(Added {
                     number: index + 1,
-                    span: start..start + line.len(),
-                    code_bytes: code.len(),
-                    words: spaced(code),
+                    words: spaced(legible(&code[span.clone()])),
+                    span,
                 });
             }
             start += whole.len();
@@ -145,6 +144,8 @@ impl File {
             unread: None,
             before,
             text,
+            code,
+            changes_code: OnceLock::new(),
             words: added.iter().map(|line| line.words.as_str()).collect(),
             added,
             removed,
@@ -166,7 +167,12 @@ impl File {
 
     /// The line without its comment.
     pub fn code(&self, added: &Added) -> &str {
-        &self.line(added)[..added.code_bytes]
+        legible(&self.code[added.span.clone()])
+    }
+
+    /// Every line without its comment, added or not.
+    pub fn code_lines(&self) -> impl Iterator<Item = &str> {
+        self.code.lines().map(legible)
     }
 
     pub fn added_code(&self) -> impl Iterator<Item = &Added> {
@@ -185,122 +191,63 @@ impl File {
         lines.iter().filter(move |line| line.words.contains(words))
     }
 
-    /// The lines below an added one.
+    /// The code below an added line.
     pub fn below(&self, added: &Added) -> impl Iterator<Item = &str> {
-        self.text[added.span.end..].lines().skip(1)
+        self.code[added.span.end..].lines().skip(1)
     }
 
-    /// The lines above an added one, the nearest first.
+    /// The code above an added line, the nearest first.
     pub fn above(&self, added: &Added) -> impl Iterator<Item = &str> {
-        self.text[..added.span.start].lines().rev()
+        self.code[..added.span.start].lines().rev()
     }
 
-    /// Whether anything changed but comments and blank lines.
+    pub fn is_deleted(&self) -> bool {
+        self.change.kind == ChangeKind::Deleted
+    }
+
+    /// Whether anything changed but comments and spacing.
     pub fn changes_code(&self) -> bool {
-        let lost_code = || {
-            let code = code_lines(&self.before, self.role);
-            let mut lost = self
-                .removed
-                .iter()
-                .filter_map(|number| code.get(number - 1));
-            lost.any(|code| !code.trim().is_empty())
-        };
+        *self.changes_code.get_or_init(|| {
+            let before = without_comments(self.path(), self.role, &self.before);
+            self.differs(&before, &self.code)
+        })
+    }
+
+    /// Whether anything changed but spacing or the file's mode.
+    pub fn changes_text(&self) -> bool {
+        self.change.kind == ChangeKind::Added || self.differs(&self.before, &self.text)
+    }
+
+    fn differs(&self, old: &str, new: &str) -> bool {
+        let is_indented = CommentSyntax::of(self.path()).is_indented;
         self.unread.is_some()
             || self.change.vacated_path().is_some()
-            || self.added_code().next().is_some()
-            || lost_code()
+            || !outline(old, is_indented).eq(outline(new, is_indented))
     }
 }
 
-/// Each line of a text without its comment.
-pub fn code_lines(text: &str, role: Role) -> Vec<&str> {
-    let mut comments = Comments::of(role);
-    text.lines().map(|line| comments.code(line, true)).collect()
-}
-
-/// Follows comments through a file, in the forms that most languages share.
-struct Comments {
-    is_prose: bool,
-    /// What ends the comment that is open.
-    until: Option<&'static str>,
-    /// A string of several lines is open, whose closing quotes start no comment.
-    in_string: bool,
-}
-
-const BLOCKS: [(&str, &str); 6] = [
-    ("/*", "*/"),
-    ("\"\"\"", "\"\"\""),
-    ("'''", "'''"),
-    ("<!--", "-->"),
-    ("{# ", "#}"),
-    ("{/*", "*/"),
-];
-
-impl Comments {
-    fn of(role: Role) -> Self {
-        Self {
-            is_prose: role == Role::Doc,
-            until: None,
-            in_string: false,
-        }
-    }
-
-    /// The part of the next line that is code. Where it is not `wanted`, only the state is kept.
-    fn code<'l>(&mut self, line: &'l str, wanted: bool) -> &'l str {
-        let start = line.trim_start();
-        if self.is_prose {
-            return line;
-        }
-        if let Some(end) = self.until {
-            self.until = Some(end).filter(|end| !line.contains(end));
-            return if is_annotation(start) { line } else { "" };
-        }
-        let block = BLOCKS.iter().find(|(open, _)| start.starts_with(open));
-        if let Some((open, end)) = block.filter(|_| !self.in_string) {
-            self.until = Some(*end).filter(|end| !start[open.len()..].contains(end));
-            return "";
-        }
-        if line.contains('"') {
-            self.in_string ^= line.matches("\"\"\"").count() % 2 == 1;
-        }
-        if !wanted || line.len() > MAX_LINE_BYTES || is_line_comment(start) {
-            return "";
-        }
-        &line[..trailing_comment(line).unwrap_or(line.len())]
-    }
-}
-
-/// PHP's frameworks run what a doc comment says with `* @Route("/export")`.
-fn is_annotation(line: &str) -> bool {
-    let name = line.strip_prefix("* @").and_then(|it| it.split_once('('));
-    name.is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.contains(' '))
-}
-
-/// Where a comment starts behind code, outside quotes.
-fn trailing_comment(line: &str) -> Option<usize> {
-    let (bytes, mut quote) = (line.as_bytes(), None);
-    (0..bytes.len()).find(|at| match (quote, &bytes[*at..]) {
-        (None, [b' ', b'/', b'/' | b'*', ..] | [b' ', b'#', b' ', ..]) => true,
-        (None, [b' ', b'-', b'-', b' ', ..] | [b' ', b'<', b'!', b'-', ..]) => true,
-        (None, [mark @ (b'"' | b'\''), ..]) => {
-            // A lifetime or an apostrophe opens nothing.
-            quote = Some(*mark).filter(|mark| bytes[at + 1..].contains(mark));
-            false
-        }
-        (Some(open), [mark, ..]) if open == *mark && bytes[at - 1] != b'\\' => {
-            quote = None;
-            false
-        }
-        _ => false,
+/// The lines that are not blank, each as its words and, where that counts, its indentation.
+fn outline(text: &str, is_indented: bool) -> impl Iterator<Item = (Option<usize>, Vec<&str>)> {
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    lines.map(move |line| {
+        let indent = is_indented.then(|| line.len() - line.trim_start().len());
+        (indent, line.split_whitespace().collect())
     })
 }
 
-fn is_line_comment(line: &str) -> bool {
-    match line.strip_prefix('#') {
-        Some(rest) => !["[", "![", "include", "define"]
-            .iter()
-            .any(|it| rest.starts_with(it)),
-        None => ["//", "-- ", ";;"].iter().any(|it| line.starts_with(it)),
+/// Prose has no comments.
+pub fn without_comments(path: &str, role: Role, text: &str) -> String {
+    match role {
+        Role::Doc => text.to_owned(),
+        _ => CommentSyntax::of(path).code(text),
+    }
+}
+
+/// A line of code, or nothing if it is too long to show anything.
+pub fn legible(line: &str) -> &str {
+    match line.trim_end() {
+        line if line.len() > MAX_LINE_BYTES => "",
+        line => line,
     }
 }
 
@@ -308,7 +255,7 @@ fn is_line_comment(line: &str) -> bool {
 pub fn changed(path: &str, before: &str, after: &str) -> File {
     let change = Change {
         path: path.to_owned(),
-        kind: crate::git::ChangeKind::Modified,
+        kind: ChangeKind::Modified,
     };
     File::new(change, Role::Source, before.to_owned(), after.to_owned())
 }
@@ -319,8 +266,8 @@ mod tests {
 
     #[test]
     fn comments_and_indented_lines_are_no_new_code() {
-        let after = "if x:\r\n    a = 1\r\n\"\"\"\nb = 2\n\"\"\"\nc = 'a # b'  # d\n/* e\n f */\n\
-                     q = \"\"\"\nselect\n\"\"\"\n// g\nh()\n";
+        let after = "if x:\r\n    a = 1\r\n\"\"\"\nb = 2\n\"\"\"\nc = 'a # b'  # d\n\
+                     q = \"\"\"\nselect\n\"\"\"\n#g\nh()\n";
         let file = changed("a.py", "a = 1\n", after);
         let code = Vec::from_iter(file.added_code().map(|it| file.code(it).trim()));
         let quotes = "\"\"\"";
@@ -334,5 +281,8 @@ mod tests {
         assert!(changed("a.php", &doc("@Route('a')"), &doc("@Route('b')")).changes_code());
         assert!(!changed("a.php", &doc("@see a()"), &doc("@see b()")).changes_code());
         assert!(changed("a.py", "a\nb\n", "a\n# b\n").changes_code());
+        assert!(changed("a.py", "if a:\n b\n c\n", "if a:\n b\nc\n").changes_code());
+        assert!(!changed("a.js", "a\n b\n", "a // c\nb\n").changes_code());
+        assert!(changed("a.js", "a\n", "/*\na\n*/\n").changes_code());
     }
 }

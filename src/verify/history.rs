@@ -7,7 +7,7 @@ use super::claims::{Claim, Claims};
 use super::report::Kind;
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
-use crate::review::check::Implementation;
+use crate::review::check::{Implementation, newly_ticked};
 use crate::review::{Spec, Version};
 
 /// How many lines from a mark on are the code that it vouches for.
@@ -15,8 +15,8 @@ const MARKED_LINES: usize = 20;
 
 pub struct History<'a> {
     repo: &'a Repo,
-    /// The tasks that were ticked before the branch, by their text.
-    ticked: HashSet<String>,
+    /// The file and line of each task that the branch ticks.
+    ticked: HashSet<(String, usize)>,
     /// By a claim's index, the last commit in which it said something else.
     revised: HashMap<usize, Snapshot>,
 }
@@ -38,7 +38,7 @@ impl<'a> History<'a> {
             return Ok(history);
         };
         // `None` where the spec was as it is now.
-        let claims_at = |at: &Snapshot| {
+        let spec_at = |at: &Snapshot| {
             let home = if *at == work.from {
                 &work.former_home
             } else {
@@ -56,10 +56,9 @@ impl<'a> History<'a> {
                 is_same &= text.as_ref().is_none_or(|text| *text == document.source);
                 paths.extend(text.map(|_| path));
             }
-            let has_tasks = paths.iter().any(|path| path.ends_with("tasks.md"));
             let paths = paths.iter().map(String::as_str);
-            (!is_same || (has_tasks && *at == work.from && claims.iter().any(|it| it.ticked)))
-                .then(|| reading.of(&Spec::of_files(&version, home, paths, reading.vocabulary)))
+            (!is_same || (*at == work.from && claims.iter().any(|it| it.ticked)))
+                .then(|| Spec::of_files(&version, home, paths, reading.vocabulary))
         };
         let mut seen = HashSet::new();
         for commit in repo.commits_since(start)? {
@@ -78,13 +77,15 @@ impl<'a> History<'a> {
                     break;
                 }
                 let at = Snapshot::Commit(id);
-                history.compare(claims, &claims_at(&at).unwrap_or_default(), &at);
+                if let Some(earlier) = spec_at(&at) {
+                    history.compare(claims, &reading.of(&earlier), &at);
+                }
             }
         }
-        let first = claims_at(&work.from).unwrap_or_default();
-        history.compare(claims, &first, &work.from);
-        let ticked = first.into_iter().filter(|claim| claim.ticked);
-        history.ticked = ticked.map(|claim| claim.text).collect();
+        if let Some(first) = spec_at(&work.from) {
+            history.compare(claims, &reading.of(&first), &work.from);
+            history.ticked = newly_ticked(&first, spec);
+        }
         Ok(history)
     }
 
@@ -104,7 +105,7 @@ impl<'a> History<'a> {
     }
 
     pub fn was_ticked(&self, task: &Claim) -> bool {
-        task.ticked && self.ticked.contains(&task.text)
+        task.ticked && !(self.ticked).contains(&(task.source.path.clone(), task.source.line))
     }
 
     pub fn has_revisions(&self) -> bool {

@@ -29,7 +29,7 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid pattern")
 }
 
-/// A number in code, or a product such as `14 * 24`.
+/// A number in code, or a sum or product such as `14 * 24`.
 #[derive(Debug, PartialEq)]
 pub struct Number<'l> {
     pub value: f64,
@@ -37,6 +37,10 @@ pub struct Number<'l> {
     pub first: f64,
     /// The name that it is given or passed to: `days` in `days=3`.
     pub key: &'l str,
+    /// The name that is assigned further left: `due` in `due = now + timedelta(days=3)`.
+    pub owner: &'l str,
+    /// It follows a sign such as `==` or `<`.
+    pub is_compared: bool,
     /// The word behind it: `days` in `3.days`.
     pub suffix: &'l str,
     /// It stands in a sentence, as in a message.
@@ -48,21 +52,25 @@ pub fn numbers(code: &str) -> Vec<Number<'_>> {
     let mut at = 0;
     while let Some(skipped) = code[at..].find(|c: char| c.is_ascii_digit()) {
         let start = at + skipped;
-        let (factors, length) = product(&code[start..]);
+        let (values, length) = arithmetic(&code[start..]);
         at = start + length;
         let is_in_word = code[..start].ends_with(|c: char| c.is_alphanumeric() || "_.".contains(c));
-        let Some(&first) = factors.first().filter(|_| !is_in_word) else {
+        let Some((first, value)) = values.filter(|_| !is_in_word) else {
             continue;
         };
         let rest = &code[at..];
         let rest = rest.strip_prefix([' ', '.', '/']).unwrap_or(rest);
         let end = rest.find(|c: char| !c.is_alphabetic());
         let (suffix, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let lead = &code[..start];
+        let key = key(lead);
         found.push(Number {
-            is_prose: is_prose(&code[..start], suffix, after),
-            value: factors.iter().product(),
+            is_prose: is_prose(lead, suffix, after),
+            value,
             first,
-            key: key(&code[..start]),
+            key,
+            owner: owner(&lead[..lead.rfind(key).unwrap_or(start)]),
+            is_compared: ends_in_comparison(lead),
             suffix,
         });
     }
@@ -81,24 +89,54 @@ fn is_prose(before: &str, suffix: &str, after: &str) -> bool {
     !suffix.is_empty() && (goes_on || (is_in_text && follows_word))
 }
 
-/// The factors with which `text` starts, and how many bytes they take. It starts with a digit.
-fn product(text: &str) -> (Vec<f64>, usize) {
-    let (mut factors, mut at) = (Vec::new(), 0);
-    loop {
-        let rest = &text[at..];
-        let end = rest.find(|c: char| !c.is_ascii_digit() && !"_.".contains(c));
-        let digits = rest[..end.unwrap_or(rest.len())].trim_end_matches(['.', '_']);
-        factors.extend(number(digits));
-        at += digits.len();
-        let next = text[at..]
-            .trim_start()
-            .strip_prefix('*')
-            .map(str::trim_start);
-        match next.filter(|next| next.starts_with(|c: char| c.is_ascii_digit())) {
-            Some(next) => at = text.len() - next.len(),
-            None => return (factors, at),
-        }
+/// The first number and the value of the arithmetic that starts `text`, and how many bytes it
+/// takes. `text` starts with a digit.
+fn arithmetic(text: &str) -> (Option<(f64, f64)>, usize) {
+    let operand = |text: &str| {
+        let end = text.find(|c: char| !c.is_ascii_digit() && !"_.".contains(c));
+        let digits = text[..end.unwrap_or(text.len())].trim_end_matches(['.', '_']);
+        (number(digits), digits.len())
+    };
+    let (first, mut at) = operand(text);
+    let Some(first) = first else {
+        return (None, at);
+    };
+    let (mut sum, mut term) = (0.0, first);
+    // Without spaces, `/` and `-` may be a date's.
+    let signs = [" *", "*", " / ", " // ", " + ", " - "];
+    while let Some(sign) = signs.into_iter().find(|it| text[at..].starts_with(it)) {
+        let next = text[at + sign.len()..].trim_start();
+        let (Some(value), length) = operand(next) else {
+            break;
+        };
+        (sum, term) = match sign.trim() {
+            "*" => (sum, term * value),
+            "/" => (sum, term / value),
+            "//" => (sum, (term / value).floor()),
+            "+" => (sum + term, value),
+            _ => (sum + term, -value),
+        };
+        at = text.len() - next.len() + length;
     }
+    (Some((first, sum + term)), at)
+}
+
+fn ends_in_comparison(lead: &str) -> bool {
+    match lead.trim_end_matches([' ', '"', '\'']).as_bytes() {
+        [.., b'=' | b'-', b'>'] => false,
+        [.., b'<' | b'>'] | [.., b'=' | b'!' | b'<' | b'>', b'='] => true,
+        _ => false,
+    }
+}
+
+/// The last name that `lead` assigns to.
+fn owner(lead: &str) -> &str {
+    let is_assignment = |&(at, sign): &(usize, &str)| match sign {
+        ":" => lead[at..].starts_with(": "),
+        _ => !lead[at..].starts_with("==") && !ends_in_comparison(&lead[..=at]),
+    };
+    let sign = lead.rmatch_indices(['=', ':']).find(is_assignment);
+    sign.map_or("", |(at, _)| key(&lead[..=at]))
 }
 
 /// The name before a value: past `=`, `:`, `(`, a comparison or quotes, and past a type.
@@ -198,6 +236,7 @@ mod tests {
             ("now - timedelta(days=3)", 3.0, "days", ""),
             ("const LOAN_DAYS: u32 = 14;", 14.0, "LOAN_DAYS", ""),
             ("ttl = 2 * 3_600", 7200.0, "ttl", ""),
+            ("days = 14 // 4 + 2 * 3", 9.0, "days", ""),
             ("x2 = now + 3.days", 3.0, "", "days"),
             ("env('MAX_TRIES', '5')", 5.0, "MAX_TRIES", ""),
             ("if tries >= 5:", 5.0, "tries", ""),

@@ -15,11 +15,13 @@ mod reader;
 mod report;
 mod rules;
 mod search;
+mod tasks;
 mod terms;
+mod verdict;
 mod words;
 
-use crate::codebase::redact;
-use crate::error::{Error, Result};
+use crate::codebase::{FileRole, redact};
+use crate::error::{self, Error, Result};
 use crate::git::{Repo, Snapshot};
 use crate::model::Model;
 use crate::review::check::{self, Implementation};
@@ -47,6 +49,8 @@ pub struct Request {
     /// An agent's verdicts. One fault in them fails the request.
     pub evidence: Option<Verdicts>,
     pub model: Option<Model>,
+    /// Whatever lacks evidence needs a look.
+    pub strict: bool,
 }
 
 pub fn verify(project: &Project, request: Request) -> Result<Report> {
@@ -84,11 +88,7 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
     };
     let claims = reading.of(&spec);
     if claims.is_empty() {
-        let name = work.home.argument();
-        return Err(Error::new(format!(
-            "{name} has no decision, requirement, task or place to verify"
-        ))
-        .hint(format!("Make some decisions first: spec interview {name}")));
+        return Err(nothing_decided(&repo, &reading, &work));
     }
     let files = change::read(&repo, &project.root, &codebase, &work.from, &work.changes)?;
     let history = History::read(&repo, &reading, &work, (&spec, &claims), &files)?;
@@ -102,7 +102,10 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
     let has_amounts = terms.any(|term| matches!(term, Term::Amount(_)));
     let product = Vec::from_iter(files.iter().filter(|it| has_amounts && it.is_product()));
     let numbers = parallel::map(&product, |file| amounts::measured(file, &words));
+    let named = places.named();
+    let is_work = |file: &File| file.role != FileRole::Doc || named.contains(file.path());
     let rules = Rules {
+        has_work: files.iter().any(|it| is_work(it) && it.changes_code()),
         numbers: &Vec::from_iter(numbers.into_iter().flatten()),
         claims: &claims,
         files: &files,
@@ -112,8 +115,10 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
         goal,
     };
     let is_spec_file = |path: &str| {
-        let home = Home::of(project, path);
-        home.is_some_and(|home| Version::on_disk(project).is_spec(&home))
+        let version = Version::on_disk(project);
+        version
+            .home_of(path)
+            .is_some_and(|home| version.is_spec(&home))
     };
     let older = match history.has_revisions() {
         true => marked_files(&repo, is_spec_file)?,
@@ -141,6 +146,9 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
         notes.extend(reader::apply(sound, By::Model, &claims, &mut items));
     }
 
+    for item in &mut items {
+        item.needs_look |= request.strict && item.lacks_evidence();
+    }
     let judged = claims.iter().zip(items);
     let items = Vec::from_iter(
         judged
@@ -152,7 +160,6 @@ pub fn verify(project: &Project, request: Request) -> Result<Report> {
             "Left out, since they were ticked before this branch: {earlier} of the tasks."
         ));
     }
-    let named = places.named();
     let unplanned = files
         .iter()
         .filter(|it| it.is_source && !named.contains(it.path()));
@@ -182,6 +189,22 @@ fn read_spec(project: &Project, home: &Home, vocabulary: &Vocabulary) -> Result<
             .hint("Finish the merge, then run the command again."));
     }
     Ok(spec)
+}
+
+/// CI may let a spec through that has decided nothing yet, but not one that the branch has emptied.
+fn nothing_decided(repo: &Repo, reading: &Claims, work: &Implementation) -> Error {
+    let name = work.home.argument();
+    let what = "decision, requirement, task or place to verify";
+    let version = Version::at(reading.project, repo, &work.from);
+    let earlier = Spec::read(&version, &work.former_home, reading.vocabulary);
+    if reading.of(&earlier).is_empty() {
+        Error::new(format!("{name} has no {what}"))
+            .of_kind(error::Kind::NothingToVerify)
+            .hint(format!("Make some decisions first: spec interview {name}"))
+    } else {
+        Error::new(format!("this branch leaves {name} with no {what}"))
+            .hint("`spec diff` shows what it took out.")
+    }
 }
 
 /// The path and text of every file that may hold a mark, changed or not.
@@ -216,7 +239,7 @@ fn unread(files: &[File]) -> Vec<String> {
                 .map(File::path),
         );
         (!paths.is_empty())
-            .then(|| format!("Changed and not read ({why}): {}.", rules::listed(paths)))
+            .then(|| format!("Changed and not read ({why}): {}.", verdict::listed(paths)))
     };
     [Unread::Binary, Unread::Huge, Unread::Sealed]
         .into_iter()

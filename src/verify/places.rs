@@ -10,6 +10,8 @@ use crate::review::PathSet;
 /// Which changed files each of the spec's paths stands for.
 pub struct Places<'c> {
     files: HashMap<String, Vec<&'c File>>,
+    /// The paths that stand for no file, changed or not.
+    absent: HashSet<String>,
 }
 
 impl<'c> Places<'c> {
@@ -54,7 +56,12 @@ impl<'c> Places<'c> {
                 new.find(|it| is_next_in_series(path, it.path()) && taken.insert(it.path())),
             );
         }
-        Self { files }
+        let unmet = files.iter().filter(|(_, found)| found.is_empty());
+        let absent = unmet
+            .map(|(path, _)| path.clone())
+            .filter(|path| !path.contains('*') && !exists(path))
+            .collect();
+        Self { files, absent }
     }
 
     pub fn changed(&self, path: &str) -> &[&'c File] {
@@ -66,6 +73,10 @@ impl<'c> Places<'c> {
         let mut seen = HashSet::new();
         let files = paths.iter().flat_map(|path| self.changed(path));
         files.filter(|it| seen.insert(it.path())).copied().collect()
+    }
+
+    pub fn is_absent(&self, path: &str) -> bool {
+        self.absent.contains(path)
     }
 
     pub fn named(&self) -> HashSet<&'c str> {

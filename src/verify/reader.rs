@@ -1,10 +1,8 @@
 //! A reader's verdicts, from an agent or a model. One stands only on a quote that is really there.
 
-use std::ops::RangeInclusive;
-
 use serde::Deserialize;
 
-use super::change::{File, code_lines};
+use super::change::{File, legible, without_comments};
 use super::claims::Claim;
 use super::report::{By, Evidence, Item, Kind, Status};
 use super::rules::twins;
@@ -80,6 +78,8 @@ pub struct Checked {
     evidence: Vec<Evidence>,
     /// One of its quotes is code that the change adds or removes.
     is_in_change: bool,
+    /// One of them is code that it adds.
+    is_added: bool,
 }
 
 impl Checker<'_> {
@@ -111,6 +111,7 @@ impl Checker<'_> {
                     status: verdict.status,
                     why: redact(&why).chars().take(MAX_WHY_CHARS).collect(),
                     is_in_change: quotes.iter().any(|(_, is_in_change)| *is_in_change),
+                    is_added: quotes.iter().any(|(it, is_new)| *is_new && !it.removed),
                     evidence: quotes.into_iter().map(|it| it.0).take(MAX_QUOTES).collect(),
                 });
             }
@@ -150,38 +151,25 @@ impl Checker<'_> {
             .files
             .iter()
             .find(|file| file.change.paths().any(|it| it == path));
-        let best = |spans: Vec<Span>, is_changed: &dyn Fn(&Span) -> bool| {
-            let distance = |span: &Span| span.start().abs_diff(quote.line.unwrap_or(0));
-            let span = spans
-                .into_iter()
-                .min_by_key(|it| (!is_changed(it), distance(it)))?;
-            Some((*span.start(), is_changed(&span)))
+        let best = |spans: Vec<Span>, changed: &dyn Fn(&Span) -> Option<usize>| {
+            let lines = spans.iter().filter_map(|span| match changed(span) {
+                Some(line) => Some((line, true)),
+                None => Some((span.first()?.0, false)),
+            });
+            let distance = |line: usize| line.abs_diff(quote.line.unwrap_or(0));
+            lines.min_by_key(|(line, is_changed)| (!is_changed, distance(*line)))
         };
         let in_change = |file: &File, text: &str, numbers: &[usize]| {
-            let code = code_lines(text, file.role);
+            let code = without_comments(file.path(), file.role, text);
+            let code = Vec::from_iter(code.lines().map(legible));
             // Prose shows a decision only where the spec plans to change it.
             let counts = file.role != FileRole::Doc
                 || self
                     .claims
                     .iter()
                     .any(|it| it.paths().any(|own| own == path));
-            let is_changed = |span: &Span| {
-                let changed = span
-                    .clone()
-                    .filter(|line| numbers.binary_search(line).is_ok());
-                let mut changed = changed
-                    .map(|line| squeezed(code[line - 1]))
-                    .filter(|it| !it.is_empty());
-                counts
-                    && changed.any(|code| {
-                        let masked = squeezed(&redact(&code));
-                        span.start() != span.end()
-                            || code.contains(&wanted)
-                            || masked.contains(&wanted)
-                            || wanted.contains(&code)
-                    })
-            };
-            best(spans(text, &wanted), &is_changed)
+            let changed = |span: &Span| changed_code(span, &code, numbers).filter(|_| counts);
+            best(spans(text, &wanted), &changed)
         };
         // A line is shown as the reader gives it, which masks a key of several lines too.
         let masked = self.reader.read(path);
@@ -208,7 +196,7 @@ impl Checker<'_> {
             }
         } else {
             let text = masked.map_err(|refusal| format!("`{path}` {refusal}"))?;
-            if let Some((line, _)) = best(spans(&text, &wanted), &|_| false) {
+            if let Some((line, _)) = best(spans(&text, &wanted), &|_| None) {
                 return Ok((evidence(&text, line), false));
             }
         }
@@ -216,14 +204,36 @@ impl Checker<'_> {
     }
 }
 
-type Span = RangeInclusive<usize>;
+/// The lines on which a quote stands, each with its part of the quote.
+type Span<'q> = Vec<(usize, &'q str)>;
+
+/// The first of the `changed` lines whose code a quote holds, if it holds enough to show anything.
+fn changed_code(span: &Span, code: &[&str], changed: &[usize]) -> Option<usize> {
+    let (mut first, mut quoted) = (None, 0);
+    for (line, part) in span
+        .iter()
+        .filter(|it| changed.binary_search(&it.0).is_ok())
+    {
+        let code = code.get(line - 1)?;
+        let shared = [squeezed(code), squeezed(&redact(code))].map(|code| match part {
+            part if code.contains(part) => part.chars().count(),
+            part if part.contains(&code) => code.chars().count(),
+            _ => 0,
+        });
+        if let count @ 1.. = shared[0].max(shared[1]) {
+            first.get_or_insert(*line);
+            quoted += count;
+        }
+    }
+    first.filter(|_| quoted >= MIN_QUOTE_CHARS)
+}
 
 fn squeezed(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
 /// The lines on which `wanted` stands, whatever the spacing, and with or without secrets masked.
-fn spans(text: &str, wanted: &str) -> Vec<Span> {
+fn spans<'q>(text: &str, wanted: &'q str) -> Vec<Span<'q>> {
     let is_masked = wanted.contains("[redacted]");
     let (mut joined, mut ends) = (String::new(), Vec::new());
     for line in text.lines() {
@@ -234,11 +244,18 @@ fn spans(text: &str, wanted: &str) -> Vec<Span> {
         };
         ends.push(joined.len());
     }
-    let line = |at: usize| ends.partition_point(|end| *end <= at) + 1;
+    let span = |start: usize| {
+        let (mut parts, mut done) = (Vec::new(), 0);
+        while done < wanted.len() {
+            let index = ends.partition_point(|end| *end <= start + done);
+            let end = wanted.len().min(ends[index] - start);
+            parts.push((index + 1, &wanted[done..end]));
+            done = end;
+        }
+        parts
+    };
     let found = joined.match_indices(wanted);
-    found
-        .map(|(at, _)| line(at)..=line(at + wanted.len() - 1))
-        .collect()
+    found.map(|(start, _)| span(start)).collect()
 }
 
 /// Enters verdicts in `items`, which are in the order of `claims`. Returns why any did not stand.
@@ -273,7 +290,8 @@ pub fn apply(
                     item.by = by;
                     item.why.clone_from(&verdict.why);
                     item.evidence.clone_from(&verdict.evidence);
-                    item.needs_look = verdict.status != Status::Shown;
+                    // Removed code may be what was to go, or what was to stay.
+                    item.needs_look = verdict.status != Status::Shown || !verdict.is_added;
                 }
             }
         }

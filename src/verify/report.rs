@@ -106,12 +106,17 @@ pub struct UnknownMark {
 
 impl Report {
     pub fn fails(&self, strict: bool) -> bool {
-        let is_lacking = |item: &Item| strict && item.status < Status::Touched;
+        let is_lacking = |item: &Item| strict && item.lacks_evidence();
         self.items.iter().any(|it| it.fails() || is_lacking(it))
     }
 }
 
 impl Item {
+    /// Whether it fails the command with `--strict`.
+    pub fn lacks_evidence(&self) -> bool {
+        self.status < Status::Touched
+    }
+
     /// Whether it fails the command even without `--strict`.
     pub fn fails(&self) -> bool {
         self.status == Status::Contradicted

@@ -10,11 +10,11 @@ use super::marks::marks;
 use super::places::Places;
 use super::report::{By, Evidence, Item, Kind, Status, UnknownMark};
 use super::search::{Line, Search, Sighting};
+use super::tasks;
 use super::terms::Term;
+use super::verdict::{MAX_EVIDENCE, Verdict, Weight, listed, quote, starts, touched, unchanged};
 use super::words::Words;
 use crate::codebase::{FileRole, redact};
-
-const MAX_EVIDENCE: usize = 5;
 
 pub struct Rules<'c> {
     pub claims: &'c [Claim],
@@ -24,6 +24,8 @@ pub struct Rules<'c> {
     pub words: &'c Words,
     pub goal: &'c str,
     pub numbers: &'c [Measured<'c>],
+    /// The change has code, or prose that the spec names.
+    pub has_work: bool,
 }
 
 /// The marks of a spec, by the index of the claim that each vouches for.
@@ -32,38 +34,6 @@ pub struct Marked {
     fresh: HashMap<usize, Vec<Evidence>>,
     stale: HashMap<usize, Vec<Evidence>>,
     pub unknown: Vec<UnknownMark>,
-}
-
-struct Verdict {
-    status: Status,
-    why: String,
-    evidence: Vec<Evidence>,
-    weight: Weight,
-}
-
-#[derive(PartialEq)]
-enum Weight {
-    Plain,
-    /// A reviewer should look, and a reader may settle it.
-    Doubt,
-    /// No reader can clear it.
-    Firm,
-}
-
-impl Verdict {
-    fn new(
-        status: Status,
-        weight: Weight,
-        why: impl Into<String>,
-        evidence: Vec<Evidence>,
-    ) -> Self {
-        Self {
-            status,
-            why: why.into(),
-            evidence,
-            weight,
-        }
-    }
 }
 
 impl<'c> Rules<'c> {
@@ -124,7 +94,7 @@ impl<'c> Rules<'c> {
         let claim = &self.claims[index];
         let mut verdict = match claim.kind {
             Kind::Decision | Kind::Requirement => self.promise(index, marked),
-            Kind::Task => self.task(claim, marked.fresh.get(&index)),
+            Kind::Task => tasks::judge(self, claim, marked.fresh.get(&index)),
             Kind::File => self.file(claim),
         };
         verdict.evidence.dedup();
@@ -217,7 +187,10 @@ impl<'c> Rules<'c> {
             return Verdict::new(Stale, Doubt, why, starts(&own));
         }
         if !own.is_empty() {
-            return touched(&own, "its places changed");
+            let verdict = touched(&own, "its places changed");
+            let has_code = own.iter().any(|it| it.changes_code() && !it.is_deleted());
+            let status = if has_code { Touched } else { NoEvidence };
+            return Verdict { status, ..verdict };
         }
         if !shared.is_empty() {
             let paths = listed(shared.iter().map(|it| it.path()));
@@ -312,63 +285,10 @@ impl<'c> Rules<'c> {
     }
 
     /// The changed files that are among the spec's places.
-    fn planned(&self) -> Vec<&'c File> {
+    pub fn planned(&self) -> Vec<&'c File> {
         let files = self.claims.iter().filter(|claim| claim.kind == Kind::File);
         self.places
             .all(&Vec::from_iter(files.map(|claim| claim.id.clone())))
-    }
-
-    /// Whether the change is empty, or has neither code nor any of the places that the spec names.
-    fn builds_nothing(&self) -> bool {
-        let has_places = self.claims.iter().any(|claim| claim.kind == Kind::File);
-        let has_code = self.files.iter().any(|file| file.role <= FileRole::Test);
-        self.files.is_empty() || (has_places && !has_code && self.planned().is_empty())
-    }
-
-    fn task(&self, claim: &Claim, marks: Option<&Vec<Evidence>>) -> Verdict {
-        let own = self.places.all(&claim.files);
-        let due = if claim.only_checks {
-            &[]
-        } else {
-            &claim.files[..]
-        };
-        let is_idle = own.is_empty() && (!due.is_empty() || self.builds_nothing());
-        if is_idle {
-            let why = match due {
-                [] if !self.files.is_empty() => "no code changed".to_owned(),
-                _ => unchanged(due),
-            };
-            return match claim.ticked {
-                true => Verdict::new(
-                    Status::NoEvidence,
-                    Weight::Firm,
-                    format!("ticked, but {why}"),
-                    Vec::new(),
-                ),
-                false => Verdict::new(
-                    Status::NoEvidence,
-                    Weight::Plain,
-                    format!("open, and {why}"),
-                    Vec::new(),
-                ),
-            };
-        }
-        if let Some(marks) = marks {
-            return Verdict::new(Status::Shown, Weight::Plain, "marked", marks.clone());
-        }
-        match self.planned() {
-            _ if !own.is_empty() => touched(&own, "its files changed"),
-            planned if claim.ticked && !planned.is_empty() => {
-                let why = "it changes no file of its own, and the spec's places changed";
-                Verdict::new(Status::Touched, Weight::Plain, why, Vec::new())
-            }
-            _ => Verdict::new(
-                Status::NoEvidence,
-                Weight::Plain,
-                "it changes no file of its own",
-                Vec::new(),
-            ),
-        }
     }
 
     fn file(&self, claim: &Claim) -> Verdict {
@@ -380,16 +300,6 @@ impl<'c> Rules<'c> {
             }
             _ => Verdict::new(Status::NoEvidence, Weight::Firm, "not changed", Vec::new()),
         }
-    }
-}
-
-fn unchanged(paths: &[String]) -> String {
-    match paths {
-        [] => "nothing changed outside the specs".to_owned(),
-        _ => format!(
-            "{} did not change",
-            listed(paths.iter().map(String::as_str))
-        ),
     }
 }
 
@@ -405,41 +315,4 @@ struct Seen<'t, 'c> {
 pub fn twins(claims: &[Claim], index: usize) -> impl Iterator<Item = usize> {
     let decision = claims[index].decision.unwrap_or(index);
     (0..claims.len()).filter(move |at| *at == decision || claims[*at].decision == Some(decision))
-}
-
-fn touched(files: &[&File], why: &str) -> Verdict {
-    let idle = Vec::from_iter(
-        files
-            .iter()
-            .filter(|it| !it.changes_code())
-            .map(|it| it.path()),
-    );
-    if idle.is_empty() {
-        return Verdict::new(Status::Touched, Weight::Plain, why, starts(files));
-    }
-    let why = format!("only comments or spacing changed in {}", listed(idle));
-    Verdict::new(Status::Touched, Weight::Doubt, why, starts(files))
-}
-
-fn quote((file, line): Line) -> Evidence {
-    Evidence::new(file.path(), line.number, file.line(line))
-}
-
-/// Where each file's change starts.
-fn starts(files: &[&File]) -> Vec<Evidence> {
-    let start = |file: &&File| {
-        let line = file.added_code().next().or(file.added.first());
-        Evidence::new(file.path(), line.map_or(1, |line| line.number), "")
-    };
-    files.iter().take(MAX_EVIDENCE).map(start).collect()
-}
-
-pub fn listed<'p>(paths: impl IntoIterator<Item = &'p str>) -> String {
-    let mut seen = HashSet::new();
-    let paths = Vec::from_iter(paths.into_iter().filter(|path| seen.insert(*path)));
-    let shown = Vec::from_iter(paths.iter().take(3).map(|path| format!("`{path}`"))).join(", ");
-    match paths.len().saturating_sub(3) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }

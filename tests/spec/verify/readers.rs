@@ -33,6 +33,8 @@ fn a_checked_quote_shows_a_decision_and_gets_its_true_line() {
     );
     assert_eq!(order["evidence"][0]["line"], 5);
     assert_eq!(item(&report, "FR-2")["evidence"][0]["removed"], true);
+    assert_eq!(order["needs_look"], false);
+    assert_eq!(item(&report, "FR-2")["needs_look"], true);
 }
 
 #[test]
@@ -64,8 +66,12 @@ fn every_fault_is_listed_and_nothing_passes() {
 #[test]
 fn a_comment_or_old_code_shows_nothing() {
     let sandbox = built();
-    sandbox.write(LOANS, format!("{CODE}x = 1  # sorts by title\n"));
-    for (path, quote) in [(LOANS, "sorts by title"), ("shop/export.py", "COLUMNS")] {
+    sandbox.write(LOANS, format!("{CODE}x = 1  # sorts by title\ny = 2\n"));
+    for (path, quote) in [
+        (LOANS, "sorts by title"),
+        (LOANS, "by title\ny"),
+        ("shop/export.py", "COLUMNS"),
+    ] {
         let output = give(&sandbox, &[verdict("order", "shown", path, quote)]);
         let report = output.says("quotes no code that this branch adds").json();
         assert_eq!(item(&report, "order")["status"], "no-evidence");

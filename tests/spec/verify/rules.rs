@@ -213,6 +213,7 @@ fn what_it_cannot_verify_is_no_pass() {
     ]);
     clone.root.set_file_name("shallow");
     fails(&clone, &["--base", "main"], "shallow");
+    fails(&clone, &["loans"], "shallow");
 }
 
 #[test]
@@ -239,4 +240,77 @@ fn a_task_need_not_change_every_path_that_it_mentions() {
         sandbox.write(TASKS, format!("- [x] 2.1 {task}\n"));
         assert_eq!(sandbox.spec(&["verify"]).code, code, "{task}");
     }
+}
+
+#[test]
+fn a_tick_needs_more_than_spacing_comments_or_prose() {
+    let sandbox = planned();
+    sandbox.write(TASKS, "- [x] 2.1 Fill `shop/api.py`\n- [x] 2.2 Build it\n");
+    sandbox.write("README.md", "Loans end.\n");
+    sandbox.write("shop/api.py", "FIELDS = ['id']  # TODO\n");
+    for id in ["2.1", "2.2"] {
+        let report = report(&sandbox, 1);
+        assert_eq!(item(&report, id)["why"], "ticked, but no code changed");
+    }
+    sandbox.write(LOANS, CODE);
+    assert_eq!(item(&report(&sandbox, 0), "2.1")["needs_look"], true);
+    sandbox.write("shop/api.py", "FIELDS = ['id']\n\n");
+    sandbox.spec(&["verify"]).expect(1).says("only spacing");
+}
+
+#[test]
+fn a_deleted_place_needs_a_look() {
+    let sandbox = built();
+    sandbox.git(&["rm", "-q", "shop/api.py"]);
+    let report = report(&sandbox, 0);
+    let place = item(&report, "shop/api.py");
+    assert_eq!(place["why"], "the branch deletes `shop/api.py`");
+    assert_eq!(place["needs_look"], true);
+}
+
+#[test]
+fn tasks_with_one_title_are_told_apart() {
+    let sandbox = built();
+    let tasks = "- [x] 1.1 Add tests\n  - `shop/api.py`\n- [ ] 2.1 Add tests\n  - `shop/b.py`\n";
+    sandbox.write(TASKS, tasks);
+    sandbox.commit_all("First phase");
+    sandbox.git(&["branch", "-f", "main"]);
+    tick_all(&sandbox);
+    let output = sandbox.spec(&["verify"]).expect(1);
+    (output.says("ticked before this branch: 1")).says("`shop/b.py` did not change");
+}
+
+#[test]
+fn a_task_that_only_checks_passes_if_its_files_exist() {
+    let sandbox = built();
+    sandbox.write(PROGRESS, progress("- Loan period: 14 days"));
+    sandbox.write("specs/loans/requirements.md", "");
+    sandbox.write(TASKS, "- [x] 2.1 Run the tests\n");
+    sandbox.spec(&["verify", "--strict"]).expect(0);
+    sandbox.write(TASKS, "- [x] 2.1 Confirm renewals in shop/mail.py\n");
+    let output = sandbox.spec(&["verify"]).expect(0);
+    output.says("there is no `shop/mail.py`");
+}
+
+#[test]
+fn whatever_fails_a_strict_run_is_listed() {
+    let sandbox = built();
+    for format in ["text", "markdown", "github"] {
+        let output = sandbox.spec(&["verify", "--strict", "--format", format]);
+        output.expect(1).says("Task 1.3");
+    }
+}
+
+#[test]
+fn only_a_spec_that_never_decided_anything_has_nothing_to_verify() {
+    let sandbox = planned();
+    let kind = |name: &str| {
+        let output = sandbox.spec(&["verify", name, "--json"]).expect(2);
+        output.json()["error"]["kind"].take()
+    };
+    sandbox.write("specs/fines/.progress.md", progress(""));
+    assert_eq!(kind("fines"), "nothing-to-verify");
+    sandbox.git(&["rm", "-q", TASKS, "specs/loans/requirements.md"]);
+    sandbox.write(PROGRESS, progress(""));
+    assert_eq!(kind("loans"), "other");
 }
