@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use minijinja::value::Serde;
 use minijinja::{UndefinedBehavior, Value};
 
-use crate::codebase::Codebase;
+use crate::codebase::{Codebase, without_secrets};
 use crate::document::{Generated, Ledger, Progress, Stage, escape};
 use crate::error::{Error, Result};
 use crate::templates::{Source, Templates};
@@ -99,14 +99,16 @@ impl Composer {
                 .as_str()
                 .filter(|text| !value.is_safe() && !text.is_empty())
             {
-                Some(text) => out.write_str(&escape(text))?,
+                // A copy of a secret would outlive its answer in an item that is edited or ticked.
+                Some(text) => out.write_str(&escape(&without_secrets(text)))?,
                 None => write!(out, "{value}")?,
             }
             Ok(())
         });
         environment.add_function("id", move |prefix: &str, key: &str, words: Option<&str>| {
             let mut ledger = numbers.lock().unwrap_or_else(PoisonError::into_inner);
-            Value::from_safe_string(ledger.number(prefix, key, words))
+            let words = words.map(without_secrets);
+            Value::from_safe_string(ledger.number(prefix, key, words.as_deref()))
         });
         environment.add_function("tag", |key: &str| Value::from_safe_string(Ledger::tag(key)));
         environment.add_filter("code", prose::code);

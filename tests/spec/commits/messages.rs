@@ -113,6 +113,29 @@ fn a_secret_in_the_goal_does_not_name_the_spec() {
 }
 
 #[test]
+fn a_secret_is_copied_to_no_summary_and_no_document() {
+    let sandbox = project();
+    let goal = "Add rate limiting with redis://app:S3cr3tPw9@cache/0 to the login";
+    let run = |args: &[&str]| {
+        let args = [&["interview", "limit", "--yes"], args].concat();
+        sandbox.spec(&args).expect(0);
+    };
+    run(&["--goal", goal]);
+    record(&sandbox, "Store: use redis://app:S3cr3tPw9@cache/1");
+    for stage in ["research", "requirements", "design", "tasks"] {
+        run(&["--stage", stage]);
+    }
+    let copies = Output::of(sandbox.command("grep").args(["-r", "S3cr3t", "specs"]), "");
+    assert_eq!(copies.stdout.lines().count(), 2, "{copies}");
+
+    let tasks = "specs/limit/tasks.md";
+    sandbox.write(tasks, sandbox.read(tasks).replace("- [ ]", "- [x]"));
+    record(&sandbox, "Retention: 90 days");
+    let tasks = sandbox.read(tasks);
+    assert_eq!(tasks.matches("cache/1").count(), 1, "{tasks}");
+}
+
+#[test]
 fn a_secret_goes_with_the_answer_that_held_it() {
     let sandbox = project();
     interview(&sandbox).expect(0);
