@@ -53,6 +53,36 @@ impl Repo {
         Ok(fields.as_chunks().0.iter().cloned().map(commit).collect())
     }
 
+    /// In a treeless clone, fetches the trees of the commits since `start` at once. git would fetch
+    /// each when it is first read, and still does if this fails.
+    pub fn fetch_trees_since(&self, start: &CommitId) {
+        let missing = self.with_library(|git| {
+            let (mut walk, objects, mut ids) = (git.revwalk()?, git.odb()?, String::new());
+            walk.push_range(&format!("{start}..HEAD"))?;
+            for id in walk {
+                let tree = git.find_commit(id?)?.tree_id();
+                ids.extend((!objects.exists(tree)).then(|| format!("{tree}\n")));
+            }
+            Ok(ids)
+        });
+        if let Some(ids) = missing.filter(|ids| !ids.is_empty())
+            && let Some(remote) = self.treeless_remote()
+        {
+            // As git's own fetch of a missing object, which changes no reference.
+            let _ = self
+                .git(["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin"])
+                .args(["--no-tags", "--no-write-fetch-head", "--no-auto-gc"])
+                .args([
+                    "--recurse-submodules=no",
+                    "--filter=blob:none",
+                    "--",
+                    remote,
+                ])
+                .input(ids)
+                .output();
+        }
+    }
+
     /// Whether `commit` is `tip` or one of its ancestors.
     pub fn is_within(&self, commit: &CommitId, tip: &CommitId) -> bool {
         commit == tip || self.merge_base(commit, tip).is_ok_and(|it| it == *commit)

@@ -158,7 +158,7 @@ fn read(file: &mut File) -> io::Result<Note> {
 }
 
 /// "a.py", or "a.py and 2 more". `None` for no names.
-pub(super) fn some_of(names: &[String]) -> Option<String> {
+pub fn some_of(names: &[String]) -> Option<String> {
     Some(match names.split_first()? {
         (only, []) => only.clone(),
         (first, rest) => format!("{first} and {} more", rest.len()),

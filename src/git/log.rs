@@ -1,7 +1,7 @@
 //! The commits that changed some files, each with its message and all else that it changed.
 
 use super::{Change, ChangeKind, CommitId, Repo};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Starts each commit in git's output. No status letter is like it.
 const START: char = '\u{1}';
@@ -60,7 +60,11 @@ impl Repo {
             ])
             .paths(paths.iter().filter_map(|path| self.name_in_git(path)))
             .offline()
-            .fields()?;
+            .fields()
+            .map_err(|cause| match self.is_treeless() {
+                true => Error::new("this treeless clone lacks their files"),
+                false => cause,
+            })?;
         let mut commits: Vec<Logged> = Vec::new();
         for [head, value] in fields.as_chunks().0 {
             let head = head.trim_start_matches('\n');

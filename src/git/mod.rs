@@ -19,6 +19,7 @@ mod ignored;
 mod job;
 mod journal;
 mod log;
+mod processes;
 mod program;
 mod store;
 #[cfg(test)]
@@ -37,7 +38,7 @@ pub use fate::Fate;
 pub use history::PastCommit;
 pub use hook::{Advice, HookOutcome, HookReport};
 pub use job::interrupt;
-pub use journal::wait_until;
+pub use journal::{some_of, wait_until};
 pub use log::{Line, Logged};
 
 /// How the id of an empty file starts, in SHA-1 and in SHA-256.
@@ -54,7 +55,7 @@ pub struct Repo {
     /// The index of the commit being made, when we run inside one of this repository's hooks.
     hook_index: Option<PathBuf>,
     library: OnceLock<Option<Mutex<git2::Repository>>>,
-    is_treeless: OnceLock<bool>,
+    treeless_remote: OnceLock<Option<String>>,
     large_trees: store::LargeTrees,
 }
 
@@ -90,7 +91,7 @@ impl Repo {
             top,
             git_dir,
             library: OnceLock::new(),
-            is_treeless: OnceLock::new(),
+            treeless_remote: OnceLock::new(),
             large_trees: Mutex::default(),
         })
     }
@@ -229,6 +230,22 @@ impl Repo {
         paths.sort_unstable();
         paths.dedup();
         Ok(paths)
+    }
+
+    /// The project's files that match one of these patterns, in which `*` also matches `/`.
+    pub fn files_like(&self, patterns: &[String]) -> Result<Vec<String>> {
+        let names = self
+            .git([
+                "ls-files",
+                "-z",
+                "--exclude-standard",
+                "--cached",
+                "--others",
+                "--",
+            ])
+            .args(patterns)
+            .fields()?;
+        Ok((names.iter().filter_map(|name| self.path_in_project(name))).collect())
     }
 
     /// Whether the file on disk is new or differs from HEAD's, once git has converted line ends.

@@ -70,14 +70,23 @@ impl Repo {
     }
 
     pub(super) fn is_treeless(&self) -> bool {
-        *self.is_treeless.get_or_init(|| {
+        self.treeless_remote().is_some()
+    }
+
+    /// The remote that has the trees which this clone lacks.
+    pub(super) fn treeless_remote(&self) -> Option<&str> {
+        let find = || {
             let filters = self.git([
                 "config",
                 "--get-regexp",
                 r"^remote\..*\.partialclonefilter$",
             ]);
-            filters.line().is_some_and(|lines| lines.contains("tree:"))
-        })
+            let filters = filters.line()?;
+            let line = filters.lines().find(|line| line.contains("tree:"))?;
+            let (key, _) = line.split_once(".partialclonefilter")?;
+            Some(key.strip_prefix("remote.")?.to_owned())
+        };
+        self.treeless_remote.get_or_init(find).as_deref()
     }
 
     /// One of git's settings. git2 is not asked, since it misses some conditional includes.

@@ -61,6 +61,7 @@ impl<'a> History<'a> {
                 .then(|| Spec::of_files(&version, home, paths, reading.vocabulary))
         };
         let mut seen = HashSet::new();
+        repo.fetch_trees_since(start);
         for commit in repo.commits_since(start)? {
             let id = commit.id;
             let state = spec

@@ -28,17 +28,17 @@ impl Project {
         self.lock_within(PATIENCE)
     }
 
-    /// Waits while the user's own commit runs its hooks, which may have set the spec's latest answers
+    /// Waits while the user's own hooks run, which may have set the spec's latest answers
     /// aside and would discard a new one.
     pub(super) fn wait_for_hooks(&self) -> Result<()> {
         let is_free = |repo: Repo| wait_until(PATIENCE, || !repo.is_running_hooks());
         if self.repo().is_none_or(is_free) {
             return Ok(());
         }
-        Err(
-            Error::new("a `git commit` is still running its hooks here, so nothing was saved")
-                .hint("Let it finish, or stop it, then run the command again."),
+        Err(Error::new(
+            "git or a hook manager is still running its hooks here, so nothing was saved",
         )
+        .hint("Let it finish, or stop it, then run the command again."))
     }
 
     fn lock_within(&self, patience: Duration) -> Result<Lock> {

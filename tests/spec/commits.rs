@@ -239,7 +239,7 @@ fn a_hook_that_refuses_the_message_is_heard() {
 fn commits_wait_for_an_operation_that_is_under_way() {
     for (start, end, reason) in [
         ("merge other", "merge --abort", "a merge"),
-        ("merge --squash other", "reset --merge", "a squash merge"),
+        ("merge --squash other", "reset", "a squash merge"),
         ("rebase other", "rebase --abort", "a rebase"),
         ("cherry-pick other", "cherry-pick --abort", "a cherry-pick"),
         ("revert other", "revert --abort", "a revert"),

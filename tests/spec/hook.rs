@@ -146,6 +146,17 @@ fn each_project_in_a_repository_has_its_own_block() {
     );
 }
 
+/// Writes the lines that `hook install` printed to a manager's settings.
+fn follow(sandbox: &Sandbox, file: &str, advice: &str) {
+    let lines = advice.split_once("\n\n").unwrap().1;
+    let parent = if lines.contains("- repo:") {
+        "repos:\n"
+    } else {
+        ""
+    };
+    sandbox.write(file, format!("{parent}{lines}"));
+}
+
 #[test]
 fn a_managers_hook_is_left_alone() {
     for (path, script, advice) in [
@@ -166,8 +177,11 @@ fn a_managers_hook_is_left_alone() {
         ]);
         let before = sandbox.read(path);
         let install = || sandbox.spec(&["hook", "install"]).expect(0).says(advice);
-        install().says("spec check --staged");
-        sandbox.write(advice, "spec check --staged\n");
+        follow(
+            &sandbox,
+            advice,
+            &install().says("spec check --staged").stdout,
+        );
         install().says("runs the check");
         assert_eq!(sandbox.read(path), before);
     }
@@ -219,7 +233,7 @@ fn the_advice_is_for_the_file_that_the_manager_reads() {
         sandbox.write(".husky/pre-commit", "spec check --staged\n");
         let install = || sandbox.spec(&["hook", "install"]).expect(0);
         let advice = install().says(&format!("add this to {file}:")).says(lines);
-        sandbox.write(file, advice.stdout.split_once("\n\n").unwrap().1);
+        follow(&sandbox, file, &advice.stdout);
         install().says("runs the check");
     }
 }

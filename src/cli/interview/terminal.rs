@@ -73,10 +73,8 @@ impl Audience for Terminal<'_> {
     fn show(&mut self, step: &Outcome, phase: Option<Phase>) -> Result<()> {
         self.ui.notes(&step.notes)?;
         if let Some(commit) = &step.commit {
-            // The same reason for putting a commit off is given once.
-            let told = self.told.replace(commit.outcome.clone());
-            let is_refused = matches!(commit.outcome, CommitOutcome::Refused { .. });
-            if is_refused || told != self.told {
+            // The same reason for a commit that was not made is given once.
+            if self.told.replace(commit.outcome.clone()).as_ref() != Some(&commit.outcome) {
                 self.ui.commit(commit)?;
             }
         }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::settings;
+
 #[derive(Debug)]
 struct Program {
     name: &'static str,
@@ -15,6 +17,8 @@ struct Program {
     endings: &'static [&'static str],
     /// What to add, with `{}` for the command, by the ending of the file. The last is for any other.
     lines: &'static [(&'static str, &'static str)],
+    /// Given the name and the text of its settings.
+    runs_check: fn(&str, &str) -> bool,
 }
 
 /// A program, and the file that holds its settings in this repository.
@@ -67,6 +71,7 @@ static PROGRAMS: [Program; 4] = [
         names: &[".pre-commit-config.yaml"],
         endings: &[""],
         lines: &[("", PRE_COMMIT_YAML)],
+        runs_check: settings::pre_commit,
     },
     Program {
         name: "prek",
@@ -79,6 +84,7 @@ static PROGRAMS: [Program; 4] = [
         ],
         endings: &[""],
         lines: &[(".toml", PREK_TOML), ("", PRE_COMMIT_YAML)],
+        runs_check: settings::pre_commit,
     },
     Program {
         name: "husky",
@@ -87,6 +93,7 @@ static PROGRAMS: [Program; 4] = [
         names: &[".husky/pre-commit"],
         endings: &[""],
         lines: &[("", "{}")],
+        runs_check: |_, script| settings::has_check(script),
     },
     Program {
         name: "lefthook",
@@ -100,6 +107,7 @@ static PROGRAMS: [Program; 4] = [
             (".jsonc", LEFTHOOK_JSON),
             ("", "pre-commit:\n  commands:\n    spec:\n      run: {}"),
         ],
+        runs_check: settings::lefthook,
     },
 ];
 
@@ -167,15 +175,9 @@ impl Manager {
         }
     }
 
-    /// Whether its settings run the check already.
+    /// Whether its settings run the check before each commit already.
     pub fn runs_spec(&self, top: &Path) -> bool {
-        String::from_utf8_lossy(&std::fs::read(top.join(&self.file)).unwrap_or_default())
-            .lines()
-            .map(str::trim_start)
-            .filter(|line| !line.starts_with('#') && !line.starts_with("//"))
-            .any(|line| {
-                line.contains("id") && line.contains("spec-check")
-                    || line.contains("spec") && line.contains(" check --staged")
-            })
+        let bytes = std::fs::read(top.join(&self.file)).unwrap_or_default();
+        (self.program.runs_check)(&self.file, &String::from_utf8_lossy(&bytes))
     }
 }

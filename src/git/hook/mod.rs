@@ -5,6 +5,7 @@
 
 mod manager;
 mod script;
+mod settings;
 
 use std::fs;
 use std::io::{self, Write};
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use super::Repo;
 use crate::error::{Error, Result};
 pub use manager::Advice;
-use manager::Manager;
+pub(super) use manager::Manager;
 use script::Block;
 
 #[derive(Debug)]

@@ -87,7 +87,10 @@ impl<'a> Work<'a> {
         let fork = match (&request.base, &default) {
             (Some(base), _) => nearest_fork(repo, base, &[])?,
             (None, Some(default)) => nearest_fork(repo, default, &SHARED_BRANCHES)?,
-            (None, None) => return Err(no_start(repo)),
+            (None, None) => {
+                repo.require_usable()?;
+                return Err(no_start(repo));
+            }
         };
         let now = Step::new(repo, fork, &Snapshot::WorkTree)?;
         let branch = branch(repo, request, &default, true);

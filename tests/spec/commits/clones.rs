@@ -30,7 +30,7 @@ fn with_spec() -> Sandbox {
 fn a_treeless_clone_is_read_without_a_fetch() {
     let sandbox = with_spec();
     sandbox.git(&["rm", "-q", "src/old.py"]);
-    for count in 0..4 {
+    for count in 0..20 {
         sandbox.write("count", count.to_string());
         sandbox.commit_all("Count");
     }
@@ -45,9 +45,23 @@ fn a_treeless_clone_is_read_without_a_fetch() {
             .expect(0)
     };
     run(&["check"]).says("src/old.py");
-    run(&["why", "src/login.py"]).says("treeless clone");
+    let why = run(&["why", "src/login.py"]).says("treeless clone");
+    assert!(!why.stderr.contains("fatal"), "{why}");
     run(&["find", "login"]);
     assert_eq!(objects(), before);
+
+    let packs = || {
+        sandbox
+            .root
+            .join("../clone/.git/objects/pack")
+            .read_dir()
+            .unwrap()
+            .filter(|it| it.as_ref().unwrap().path().extension().unwrap() == "pack")
+            .count()
+    };
+    let before = packs();
+    run(&["verify", "limit", "--base", "HEAD~20"]);
+    assert!(packs() - before < 6, "{} fetches", packs() - before);
 }
 
 #[test]
@@ -71,13 +85,17 @@ fn a_repository_that_git_distrusts_is_reported_in_gits_words() {
     for command in [
         "check --staged",
         "why src/login.py",
+        "verify limit",
         "interview new --goal Cache --yes",
     ] {
         let mut command = sandbox.spec_command(&Vec::from_iter(command.split(' ')));
         command.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
-        Output::of(&mut command, "")
-            .expect(2)
-            .says("safe.directory");
+        let output = Output::of(&mut command, "").expect(2);
+        assert_eq!(
+            output.stderr.matches("safe.directory").count(),
+            1,
+            "{output}"
+        );
     }
 }
 

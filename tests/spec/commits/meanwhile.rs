@@ -88,6 +88,44 @@ fn what_a_finished_operation_left_behind_puts_nothing_off() {
 }
 
 #[test]
+fn a_squash_that_was_given_up_puts_nothing_off() {
+    let sandbox = project();
+    sandbox.git(&["switch", "-qc", "other"]);
+    sandbox.write("src/old.py", "theirs\n");
+    sandbox.commit_all("Theirs");
+    sandbox.git(&["switch", "-q", "main"]);
+    sandbox.git(&["merge", "--squash", "other"]);
+    sandbox.git(&["restore", "--staged", "--worktree", "src/old.py"]);
+    sandbox.write("src/mine.py", "mine\n");
+    sandbox.git(&["add", "src/mine.py"]);
+    interview(&sandbox).expect(0);
+    assert_committed(&sandbox);
+}
+
+/// Elsewhere a script's process has the name of its shell.
+#[cfg(target_os = "linux")]
+#[test]
+fn an_answer_given_while_a_hook_manager_runs_is_kept() {
+    let sandbox = project();
+    interview(&sandbox).expect(0);
+    record(&sandbox, "First: AAA").expect(0);
+    sandbox.write(".pre-commit-config.yaml", "repos: []\n");
+    // A manager's own hook must not wait for it.
+    let script = format!("spec check --fix >~/checked 2>&1\n{SETS_ASIDE}");
+    sandbox.script("../home/pre-commit", &script);
+    std::thread::scope(|scope| {
+        scope.spawn(|| Output::of(sandbox.command("sh").args(["-c", "~/pre-commit run"]), ""));
+        wait_for(|| sandbox.home.join("inside").exists());
+        scope.spawn(|| record(&sandbox, "Second: BBB").expect(0));
+        std::thread::sleep(Duration::from_secs(2));
+        sandbox.write("../home/go", "");
+    });
+    assert!(sandbox.read("../home/checked").contains("Checked 1 spec"));
+    let saved = sandbox.read(FILE);
+    assert!(saved.contains("AAA") && saved.contains("BBB"), "{saved}");
+}
+
+#[test]
 fn another_gits_locks_are_kept_after_an_interrupted_commit() {
     let sandbox = project();
     sandbox.write(
