@@ -3,6 +3,11 @@
 //! It knows their form alone. Whether a word of this form is an id, and not `UTF-8`, depends on how
 //! a document uses it, which `review` decides. Ids are compared by value, so `FR-001` is `FR-1`.
 
+use unicode_normalization::UnicodeNormalization;
+
+/// What joins the words of a prefix, and the prefix to its number.
+const HYPHENS: [char; 3] = ['-', '_', '－'];
+
 const MAX_DIGITS: usize = 6;
 const MAX_NUMBERS: usize = 5;
 const MAX_SUFFIX_LETTERS: usize = 12;
@@ -71,6 +76,16 @@ impl<'t> Written<'t> {
     /// The id with which `text` starts: words in capitals joined by hyphens, a number, and perhaps
     /// a suffix. A spec's number may stand before it all, as in `004-FR-1`.
     pub fn at_start(text: &'t str) -> Option<Self> {
+        Self::read(text, is_capital)
+    }
+
+    /// Also takes `Req-1` and `fr-1`. Many a plain word has that form, so it needs more evidence.
+    pub fn in_any_case(text: &'t str) -> Option<Self> {
+        Self::at_start(text)
+            .or_else(|| Self::read(text, char::is_alphabetic).filter(Self::has_hyphen))
+    }
+
+    fn read(text: &'t str, is_letter: impl Fn(char) -> bool + Copy) -> Option<Self> {
         let head = &text[..text.floor_char_boundary(MAX_BYTES)];
         let mut at = match digits(head) {
             0 => 0,
@@ -78,8 +93,8 @@ impl<'t> Written<'t> {
         };
         loop {
             let rest = &head[at..];
-            let letters = run(rest, is_capital);
-            let word = run(rest, |c| is_capital(c) || c.is_ascii_digit());
+            let letters = run(rest, is_letter);
+            let word = run(rest, |c| is_letter(c) || c.is_ascii_digit());
             if letters == 0 {
                 return None;
             }
@@ -88,11 +103,12 @@ impl<'t> Written<'t> {
                 break;
             }
             // `A11Y-1` has digits inside its word, and `FR-A1` has its number there.
-            if !(rest[..word].ends_with(is_capital) && rest[word..].starts_with(['-', '_'])) {
+            let hyphen = rest[word..].strip_prefix(HYPHENS);
+            let Some(after) = hyphen.filter(|_| rest[..word].ends_with(is_letter)) else {
                 at += letters;
                 break;
-            }
-            at += word + 1;
+            };
+            at = head.len() - after.len();
             if digits(&head[at..]) > 0 {
                 break;
             }
@@ -106,6 +122,15 @@ impl<'t> Written<'t> {
             whole: &text[..end],
             rest: &text[end..],
         })
+    }
+
+    pub fn has_hyphen(&self) -> bool {
+        self.prefix.ends_with(HYPHENS)
+    }
+
+    /// Its family as it is written here.
+    pub fn spelling(&self) -> &'t str {
+        without_joint(self.prefix)
     }
 
     pub fn family(&self) -> String {
@@ -169,8 +194,16 @@ fn suffix(text: &str) -> usize {
     if is_suffix { 1 + word.len() } else { 0 }
 }
 
-fn family_of(prefix: &str) -> String {
-    prefix.trim_end_matches(['-', '_', '.']).to_uppercase()
+fn without_joint(prefix: &str) -> &str {
+    prefix.trim_end_matches(|c| c == '.' || HYPHENS.contains(&c))
+}
+
+/// `fr` and the full-width `ＦＲ` are both `FR`.
+pub fn family_of(prefix: &str) -> String {
+    match without_joint(prefix) {
+        ascii if ascii.is_ascii() => ascii.to_ascii_uppercase(),
+        other => other.nfkc().collect::<String>().to_uppercase(),
+    }
 }
 
 /// Scripts without capitals count too.

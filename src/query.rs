@@ -12,8 +12,10 @@ pub struct Specs {
     pub interviews: Vec<SpecFile>,
     /// Other tools' specs that have no interview, and archived ones.
     pub others: Vec<(Home, SpecFile)>,
-    /// One for each spec that cannot be read.
+    /// One for each spec that cannot be read, and for what is not read as a spec.
     pub warnings: Vec<String>,
+    /// How many specs were left out for being archived.
+    pub archived: usize,
 }
 
 impl Specs {
@@ -24,13 +26,12 @@ impl Specs {
 }
 
 pub fn specs(project: &Project, with_archived: bool) -> Result<Specs> {
-    let version = Version::on_disk(project);
-    let homes = match with_archived {
-        true => version.homes_and_archives()?,
-        false => version.homes()?,
-    };
+    let mut homes = Version::on_disk(project).homes_and_archives()?;
+    let all = homes.len();
+    homes.retain(|home| with_archived || !home.is_archived());
+    let archived = all - homes.len();
     let specs: Vec<_> = homes.iter().map(|home| home.spec(project)).collect();
-    let (mut interviews, mut others, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut interviews, mut others, mut warnings) = (Vec::new(), Vec::new(), project.left_out()?);
     for (home, loaded) in homes.into_iter().zip(project.load_all(&specs)) {
         let mut file = match loaded {
             Ok(file) => file,
@@ -61,6 +62,7 @@ pub fn specs(project: &Project, with_archived: bool) -> Result<Specs> {
         interviews,
         others,
         warnings,
+        archived,
     })
 }
 

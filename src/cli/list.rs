@@ -1,5 +1,6 @@
 use super::{Context, Exit};
 use crate::error::Result;
+use crate::text::counted;
 use crate::{query, ui};
 
 /// List the specs, and how far each has come
@@ -35,5 +36,12 @@ pub fn run(context: &Context, args: &Args) -> Result<Exit> {
         page.end();
     }
     out.print(ui::list::others(&mut page, &others))?;
+    if specs.archived > 0 {
+        let archived = counted(specs.archived, "archived spec");
+        out.aside(
+            out.page()
+                .line(format!("`spec list --all` adds {archived}.")),
+        );
+    }
     Ok(Exit::Done)
 }

@@ -90,8 +90,10 @@ impl Label {
 pub struct IdSyntax {
     /// These also count with more words after them, as in `FR-AUTH-1`.
     listed: Vec<(String, Kind)>,
-    /// Those that one spec was seen to use.
+    /// Those that one spec was seen to use, as it spells them.
     own: BTreeMap<String, Kind>,
+    /// One of those has small letters. Only then must every word of a text be looked at.
+    has_small_letters: bool,
 }
 
 impl IdSyntax {
@@ -99,6 +101,7 @@ impl IdSyntax {
         Self {
             listed,
             own: BTreeMap::new(),
+            has_small_letters: false,
         }
     }
 
@@ -109,37 +112,39 @@ impl IdSyntax {
         kinds: &BTreeMap<String, Kind>,
     ) -> Self {
         let own = families.map(|family| {
-            let kind = family
+            let kind = id::family_of(&family)
                 .split(['-', '_'])
                 .find_map(|word| self.kind(word).or(kinds.get(word).copied()));
             (family, kind.unwrap_or(Kind::Requirement))
         });
+        let own = BTreeMap::from_iter(own);
         Self {
             listed: self.listed.clone(),
-            own: own.collect(),
+            has_small_letters: own.keys().any(|name| name.contains(char::is_lowercase)),
+            own,
         }
     }
 
-    fn kind(&self, prefix: &str) -> Option<Kind> {
+    /// The kind of item that ids with this prefix name, if they are read.
+    pub fn kind(&self, prefix: &str) -> Option<Kind> {
         let is_listed = |name: &str| {
             prefix
                 .strip_prefix(name)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
         };
         let listed = self.listed.iter().find(|(name, _)| is_listed(name));
-        let own = || {
-            self.own
-                .get(prefix.trim_end_matches(['-', '_', '.']))
-                .copied()
-        };
+        let own = || self.own.get(prefix).copied();
         listed.map(|(_, kind)| *kind).or_else(own)
     }
 
     /// The id with which `text` starts.
     pub fn opening<'t>(&self, text: &'t str) -> Option<Opening<'t>> {
-        let written = Written::at_start(text)?;
+        let written = match self.has_small_letters {
+            true => Written::in_any_case(text)?,
+            false => Written::at_start(text)?,
+        };
         Some(Opening {
-            kind: self.kind(written.prefix)?,
+            kind: self.kind(written.spelling())?,
             id: written.id(),
             written: written.whole,
             rest: written.rest,
@@ -169,7 +174,10 @@ impl IdSyntax {
         }
         let (mut end, mut in_word) = (0, false);
         for (at, c) in text.char_indices() {
-            let may_start = at >= end && !in_word && c.is_alphanumeric() && !c.is_lowercase();
+            let may_start = at >= end
+                && !in_word
+                && c.is_alphanumeric()
+                && (self.has_small_letters || !c.is_lowercase());
             in_word = c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase() || c == '_';
             if may_start && self.opening(&text[at..]).is_some() {
                 end = self.list(text, at..at, None, &mut mentions);

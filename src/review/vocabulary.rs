@@ -23,6 +23,8 @@ pub struct IdWords {
     cross_cutting: Vec<String>,
     pub asides: Phrases,
     pub task_words: Vec<String>,
+    #[serde(default)]
+    pub requirement_words: Vec<String>,
     kinds: BTreeMap<String, Kind>,
 }
 

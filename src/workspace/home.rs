@@ -8,8 +8,17 @@ use std::fs;
 use super::{PROGRESS_FILE, Project, Spec};
 
 const KIRO: &str = ".kiro/specs";
+const SPECIFY: &str = ".specify/specs";
 const CAPABILITIES: &str = "openspec/specs";
 const CHANGES: &str = "openspec/changes";
+
+/// Where other tools keep their specs, whatever our settings say.
+pub(super) const TOOL_ROOTS: [(&str, Format); 4] = [
+    (KIRO, Format::Kiro),
+    (SPECIFY, Format::Plain),
+    (CAPABILITIES, Format::OpenSpecCapability),
+    (CHANGES, Format::OpenSpecChange),
+];
 
 /// The folder in which an OpenSpec change keeps its deltas.
 const DELTAS: &str = "specs";
@@ -35,7 +44,7 @@ pub enum Role {
 }
 
 /// The files of which one makes a folder a spec. Many projects keep their tests in `specs/`.
-const DOCUMENTS: [(&str, Role); 11] = [
+const DOCUMENTS: [(&str, Role); 12] = [
     (PROGRESS_FILE, Role::Progress),
     ("requirements.md", Role::Requirements),
     ("spec.md", Role::Requirements),
@@ -47,6 +56,7 @@ const DOCUMENTS: [(&str, Role); 11] = [
     ("task.md", Role::Tasks),
     ("research.md", Role::Notes),
     ("pitch.md", Role::Notes),
+    ("epic.md", Role::Notes),
 ];
 
 /// Folders that hold one document in several files, as in `requirements/login.md`.
@@ -93,12 +103,7 @@ impl Home {
     /// The folders that specs stand in.
     pub fn roots(project: &Project) -> impl Iterator<Item = (&str, Format)> {
         let ours = project.config.specs_dirs.all().iter();
-        let others = [
-            (KIRO, Format::Kiro),
-            (CAPABILITIES, Format::OpenSpecCapability),
-            (CHANGES, Format::OpenSpecChange),
-        ];
-        others
+        TOOL_ROOTS
             .into_iter()
             .chain(ours.map(|folder| (folder.as_str(), Format::Plain)))
     }

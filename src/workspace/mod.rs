@@ -2,6 +2,7 @@
 
 mod commit;
 pub mod home;
+mod left_out;
 mod lock;
 mod mergeable;
 mod message;

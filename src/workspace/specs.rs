@@ -145,7 +145,12 @@ impl Project {
         if let Some(spec) = spec.as_ref().ok().filter(|spec| self.has(spec)) {
             return Ok(spec.clone());
         }
-        let homes = Version::on_disk(self).homes_and_archives()?;
+        let version = Version::on_disk(self);
+        let mut homes = version.homes_and_archives()?;
+        // A path may lead outside the usual folders.
+        let at_path = spec.as_ref().ok().filter(|_| is_path(name));
+        let at_path = at_path.and_then(|spec| version.home_of(&spec.file));
+        homes.extend(at_path.filter(|home| version.is_spec(home)));
         let folder = spec.as_ref().ok().map(|spec| spec.folder.as_str());
         let is_meant = |home: &&Home| {
             home.name() == name || home.folder == name || Some(home.folder.as_str()) == folder
@@ -203,6 +208,13 @@ impl Project {
             check_name(&spec.name)?;
         }
         self.locate(&spec.file)?;
+        let is_new = |home: Home| !Version::on_disk(self).is_spec(&home);
+        if Home::archived(self, &spec.file).is_some_and(is_new) {
+            return Err(Error::new(format!(
+                "there is no spec at {path}, and a new one there would count as archived"
+            ))
+            .hint("Nothing checks a spec below a folder such as `archive` or `done`. Choose another folder."));
+        }
         Ok(spec)
     }
 }

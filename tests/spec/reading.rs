@@ -135,6 +135,11 @@ fn ids_are_known_by_their_form_and_use() {
         ["RF-001", "RF-002", "RF-009"],
         ["ФТ-1", "ФТ-2", "ФТ-9"],
         ["要件-1", "要件-2", "要件-9"],
+        ["要件1", "要件2", "要件9"],
+        ["ＦＲ－1", "ＦＲ－2", "ＦＲ－9"],
+        ["Req-1", "Req-2", "Req-9"],
+        ["Anf-1", "Anf-2", "Anf-9"],
+        ["fr-1", "fr-2", "fr-9"],
         ["R1", "R2", "R9"],
         ["R.1", "R.2", "R.9"],
         ["FR-1_web", "FR-1_mobile", "FR-9_web"],
@@ -159,7 +164,7 @@ fn ids_are_known_by_their_form_and_use() {
         ];
         assert_eq!(sandbox.findings(&[]), expected, "{one}");
     }
-    let others = "- FR-1: a\n\n## Formats\n\n- **UTF-8**: in\n- **UTF-8**: out\n- P1: a\n- P2: b\n- P1: c\n- **X509**: a\n- **X509**: b\n";
+    let others = "- FR-1: a\n\n## Formats\n\n- **UTF-8**: in\n- **UTF-8**: out\n- P1: a\n- P2: b\n- P1: c\n- **X509**: a\n- **X509**: b\n- node-1: a\n- node-1: b\n- **步骤1**: a\n- **步骤2**: b\n- **步骤1**: c\n";
     assert_eq!(with(&[("specs/a/spec.md", others)]).findings(&[]), NONE);
 }
 
@@ -185,6 +190,111 @@ fn citing_an_id_is_not_defining_it() {
         with(&[("specs/a/spec.md", &again)]).findings(&[]),
         ["duplicate-id specs/a/spec.md:9"]
     );
+}
+
+#[test]
+fn a_check_or_a_question_does_not_stand_in_for_a_dropped_requirement() {
+    for remark in [
+        "## Checklist\n\n- [ ] FR-2: try a late book\n- [ ] FR-1: try a loan\n",
+        "## Checklist\n\n- [x] FR-2: try a late book\n",
+        "## Open questions\n\n- **FR-2**: do children pay?\n",
+    ] {
+        let text = format!("## Requirements\n\n- **FR-1**: Lend\n- **FR-2**: Fine\n\n{remark}");
+        let tasks = "- [ ] T001 Build (FR-1, FR-2)\n";
+        let sandbox = with(&[("specs/a/spec.md", &text), ("specs/a/tasks.md", tasks)]);
+        sandbox.commit_all("Specify");
+        sandbox.replace("specs/a/spec.md", "- **FR-2**: Fine\n", "");
+        assert_eq!(sandbox.changes(&[]), ["requirement removed FR-2"]);
+        let expected = [
+            "unknown-reference specs/a/spec.md:7",
+            "unknown-reference specs/a/tasks.md:1",
+        ];
+        let mut findings = sandbox.findings(&[]);
+        findings.retain(|it| !it.starts_with("open-question"));
+        assert_eq!(findings, expected, "{remark}");
+    }
+    for text in [
+        "- **FR-1**: Lend\n\n## Release notes\n\n- **FR-2**: List them\n",
+        "- [ ] FR-1: Lend\n- [ ] FR-2: Fine\n\n## First\n\n- **FR-1**: Lending\n",
+        "- **FR-1**: Lend\n\n## Fines\n\n- [ ] **FR-2**: Fine\n",
+        "- FR-1: Lend\n- **FR-2**: Ask: are you sure?\n",
+    ] {
+        let tasks = "- [ ] T001 Build (FR-1, FR-2)\n";
+        let sandbox = with(&[("specs/a/spec.md", text), ("specs/a/tasks.md", tasks)]);
+        assert_eq!(sandbox.findings(&[]), NONE, "{text}");
+    }
+}
+
+#[test]
+fn an_unknown_id_in_a_tasks_sentence_is_a_warning() {
+    for (task, is_reported) in [
+        ("Add the fine per FR-009 (missing)", true),
+        ("Do `FR-009`", true),
+        ("Do FR-001–FR-009", true),
+        ("实现FR-009的功能", true),
+        ("Do as FR-009 of 003-login does", false),
+        ("Limit FR-001 to 5 tries", false),
+        ("Meet NFR-009", false),
+        ("Run `grep FR-009`", false),
+    ] {
+        let sandbox = with(&[
+            ("specs/a/spec.md", "- **FR-001**: Lend books\n"),
+            (
+                "specs/a/tasks.md",
+                &format!("- [ ] T001 Lend (FR-001)\n- [ ] T002 {task}\n"),
+            ),
+        ]);
+        let output = sandbox
+            .spec(&["check", "--strict"])
+            .expect(is_reported.into());
+        let warns = output.stdout.contains("warning[unknown-reference]");
+        assert_eq!(warns, is_reported, "{output}");
+    }
+}
+
+#[test]
+fn what_is_not_read_as_a_spec_is_named() {
+    let change = "apps/web/openspec/changes/c";
+    let sandbox = with(&[
+        ("backend/.kiro/specs/x/requirements.md", TWICE),
+        (&format!("{change}/tasks.md"), "- [ ] 1.1 Lend\n"),
+        ("specs/README.md", "Our specs\n"),
+        ("specs/b/requisitos.md", TWICE),
+        ("specs/archive/old/spec.md", TWICE),
+    ]);
+    for command in ["check", "list"] {
+        let output = sandbox.spec(&[command]).expect(0);
+        output
+            .says("the specs in apps/web and 1 more are not read")
+            .says("no spec holds specs/b/requisitos.md.");
+    }
+    sandbox.spec(&["list"]).says("adds 1 archived spec");
+    sandbox.spec(&["show", change]).expect(0).says("1.1");
+    sandbox.write("apps/web/.specrc.toml", "");
+    sandbox
+        .spec(&["-C", "apps/web", "check"])
+        .says("Checked 1 spec");
+
+    sandbox.write(".specify/specs/002-b/spec.md", TWICE);
+    sandbox.write(
+        "specs/_epics/big/epic.md",
+        "<<<<<<< a\n=======\n>>>>>>> b\n",
+    );
+    let expected = [
+        "duplicate-id .specify/specs/002-b/spec.md:2",
+        "conflict-marker specs/_epics/big/epic.md:1",
+    ];
+    assert_eq!(sandbox.findings(&[]), expected);
+}
+
+#[test]
+fn no_spec_is_begun_in_an_archive() {
+    let path = "specs/orders/archive/purge";
+    let start = ["interview", path, "--goal", "Purge orders", "--yes"];
+    with(&[])
+        .spec(&start)
+        .expect(2)
+        .says("would count as archived");
 }
 
 #[test]
@@ -329,6 +439,20 @@ fn a_delta_that_does_not_fit_is_reported_unless_another_change_makes_it_fit() {
     let sandbox = with_delta(&holds("MODIFIED"));
     sandbox.write(&DELTA.replace("longer", "holds"), holds("ADDED"));
     assert_eq!(sandbox.findings(&[]), NONE);
+}
+
+#[test]
+fn a_change_to_a_capability_is_checked_against_its_deltas() {
+    let sandbox = with_delta("## MODIFIED Requirements\n\n### Requirement: Logout\nLeave.\n");
+    sandbox.commit_all("Propose");
+    sandbox.replace("openspec/specs/lending/spec.md", "Logout", "Exit");
+    sandbox.git(&["add", "-A"]);
+    for change in [&["--staged"][..], &["--base", "main"]] {
+        assert_eq!(
+            sandbox.findings(change),
+            [format!("delta-mismatch {DELTA}:3")]
+        );
+    }
 }
 
 #[test]

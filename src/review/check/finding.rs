@@ -26,6 +26,9 @@ pub struct Finding {
     /// It is a warning whatever the settings say, and `--strict` lets it pass.
     #[serde(skip)]
     pub advisory: bool,
+    /// It may be mistaken, so it is at most a warning.
+    #[serde(skip)]
+    pub doubtful: bool,
 }
 
 /// A line of a file.
@@ -52,6 +55,7 @@ impl Finding {
             hint: hint.into(),
             related: None,
             advisory: false,
+            doubtful: false,
         }
     }
 

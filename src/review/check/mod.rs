@@ -160,6 +160,9 @@ fn run(
             None => {}
         }
     }
+    if selected.is_empty() && context.work.is_none() {
+        report.warnings.extend(project.left_out()?);
+    }
     let repairs = drift.confirm(&context, &mut report.findings)?;
     if let Some(work) = context.work {
         report
@@ -194,7 +197,7 @@ fn examine(
     if let Some(work) = context.work.filter(|_| !interest.binds) {
         outcome.is_near = ties::is_near(context, work, &spec, interest.whole)?;
     }
-    let is_suspect_only = !(interest.whole || interest.binds || interest.named);
+    let is_suspect_only = !(interest.whole || interest.binds || interest.named || interest.deltas);
     if let Some(work) = context.work.filter(|_| is_suspect_only)
         && !evidence::rests_on(&spec, work, &context.vocabulary()?.words)
     {
@@ -211,7 +214,7 @@ fn examine(
     if interest.whole {
         lint(&spec, context.vocabulary()?, &mut notes);
     }
-    if interest.whole && spec.is_active() {
+    if (interest.whole || interest.deltas) && spec.is_active() {
         deltas::check(context, &spec, bases, &mut notes)?;
     }
     if spec.is_active() {
@@ -239,7 +242,7 @@ fn grade(findings: &mut Vec<Finding>, project: &Project, in_hook: bool) {
     for finding in findings.iter_mut() {
         // The hook also runs on the commit that ends each phase of an interview.
         finding.advisory |= in_hook && finding.rule == Rule::UnfinishedInterview;
-        let most = if finding.advisory {
+        let most = if finding.advisory || finding.doubtful {
             Severity::Warning
         } else {
             Severity::Error

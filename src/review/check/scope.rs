@@ -6,7 +6,7 @@ use std::path::Path;
 use super::work::Work;
 use super::{Context, Finding, Request, evidence, structure, ties};
 use crate::error::{Error, Result, nearest};
-use crate::review::home::{Home, below};
+use crate::review::home::{Format, Home, below};
 use crate::workspace::{PROGRESS_FILE, is_path};
 
 /// With none of these, a spec is checked only for what the change did to its evidence.
@@ -18,6 +18,8 @@ pub struct Interest {
     pub binds: bool,
     /// `--spec` names it.
     pub named: bool,
+    /// It has a delta for a capability that the change touches.
+    pub deltas: bool,
 }
 
 /// A path that leads to no spec is added to `findings`, unless that leaves nothing to check.
@@ -67,6 +69,19 @@ fn changed(context: &Context, work: &Work) -> Result<BTreeMap<Home, Interest>> {
         .filter_map(|path| Home::of(context.project, path))
     {
         selected.entry(home).or_default().whole = true;
+    }
+    let is_capability = |home: &&Home| home.format == Format::OpenSpecCapability;
+    let capabilities = Vec::from_iter(selected.keys().filter(is_capability).cloned());
+    if !capabilities.is_empty() {
+        for file in context.version.spec_files()? {
+            let is_affected = |home: &Home| {
+                let changed = home.changed_by(&file);
+                !home.is_archived() && changed.is_some_and(|(it, _)| capabilities.contains(&it))
+            };
+            if let Some(home) = context.version.home_of(&file).filter(is_affected) {
+                selected.entry(home).or_default().deltas = true;
+            }
+        }
     }
     for home in evidence::touched(context, work)? {
         selected.entry(home).or_default();

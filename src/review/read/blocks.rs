@@ -48,6 +48,15 @@ impl Block {
         }
     }
 
+    pub fn asks(&self) -> bool {
+        self.text.ends_with(['?', '？'])
+    }
+
+    /// Whether it is a question, or stands among notes.
+    pub fn is_remark(&self) -> bool {
+        self.aside || self.asks()
+    }
+
     pub fn first_line<'s>(&self, source: &'s str) -> &'s str {
         source[self.span.clone()].lines().next().unwrap_or_default()
     }

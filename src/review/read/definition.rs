@@ -27,7 +27,7 @@ pub struct Definition {
 /// How an id is set off from its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
-    bold: bool,
+    pub bold: bool,
     /// A colon or a dash follows at once.
     separated: bool,
     /// The bold goes on into a remark, as in `**FR-2 exception**`.
@@ -134,7 +134,7 @@ impl Grammar<'_> {
             return None;
         }
         let mut found = Definition::new(opening.kind, opening.written, Some(opening.id), rest);
-        found.marked = Written::at_start(text).is_some_and(|it| is_set_off(&it, source));
+        found.marked = Written::in_any_case(text).is_some_and(|it| is_set_off(&it, source));
         let bold = is_bold(opening.written, source);
         let after = source
             .split_once(opening.written)

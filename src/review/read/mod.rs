@@ -2,6 +2,7 @@
 //! and Kiro. The formats differ in details only and teams mix them, so there is one reader.
 
 mod blocks;
+mod citations;
 mod definition;
 mod families;
 mod items;
@@ -39,6 +40,8 @@ pub struct Document {
     /// The lines on which a merge left a conflict. The items of such a file mean little.
     pub conflicts: Vec<usize>,
     pub repeats: Vec<Repeat>,
+    /// The lines of the checks and questions that start with the id that they are about, in order.
+    pub citations: Vec<usize>,
     pub unread: Vec<Unread>,
     pub questions: Vec<Question>,
     pub silences: Silences,
@@ -75,7 +78,7 @@ impl Document {
             });
         }
         let own_ids = (role == Role::Requirements && !home.format.is_openspec())
-            .then(|| families::of_requirements(&blocks, &source, vocabulary));
+            .then(|| families::of_requirements(&blocks, &source, &grammar, vocabulary));
         grammar.ids = own_ids.as_ref().unwrap_or(grammar.ids);
         let mut definitions = match role {
             Role::Requirements => grammar.requirements(&blocks, &source),
@@ -88,6 +91,7 @@ impl Document {
             })
             .filter_map(|(block, _)| grammar.unread(block, &source[block.span.clone()]))
             .collect();
+        let citations = citations::take(&blocks, &mut definitions);
         let repeats = repeats::settle(&blocks, &mut definitions);
         let mut recorded = progress.as_ref().map(progress::Starts::of);
         if let Some(recorded) = &recorded {
@@ -111,6 +115,7 @@ impl Document {
             progress,
             conflicts,
             repeats,
+            citations,
             unread,
             line_ends: OnceLock::new(),
         })

@@ -35,11 +35,6 @@ struct List {
     defines: bool,
 }
 
-/// Whether the block asks about an id, or stands among notes.
-fn is_remark(block: &Block) -> bool {
-    block.aside || block.text.ends_with(['?', '？'])
-}
-
 /// Takes away the definitions that only list an id again, and gives those that clash.
 pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<Repeat> {
     keep_one_keyword(definitions);
@@ -49,7 +44,7 @@ pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<R
     let mut by_rank: Vec<_> = keys.iter().collect();
     by_rank.sort_by_key(|(index, _)| {
         let found = definitions[*index].as_ref();
-        found.map(|it| (!it.marked, it.style.qualified || is_remark(&blocks[*index])))
+        found.map(|it| (!it.marked, it.style.qualified || blocks[*index].is_remark()))
     });
     for (index, key) in by_rank {
         firsts.entry(key).or_insert(*index);
@@ -73,7 +68,7 @@ pub fn settle(blocks: &[Block], definitions: &mut [Option<Definition>]) -> Vec<R
             (
                 definitions[at].as_ref().map(|it| it.style),
                 has_box,
-                is_remark(block),
+                block.is_remark(),
             )
         };
         // A list that defines nothing new, and is laid out otherwise, only cites.

@@ -1,6 +1,7 @@
 //! `unknown-reference` and `uncovered-requirement`: the two directions of tracing.
 
 mod coverage;
+mod sentences;
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 use super::finding::MAX_PER_BLOCK;
 use super::{Finding, Notes, Place, Rule};
+use crate::id::Written;
 use crate::review::home::Role;
 use crate::review::id::{Id, IdSyntax, Label, Mention};
 use crate::review::item::{Item, Kind};
@@ -50,6 +52,15 @@ struct Defined<'s> {
     id: &'s Id,
     item: &'s Item,
     document: &'s Document,
+}
+
+impl Defined<'_> {
+    /// Its family, as the document spells it.
+    fn prefix(&self) -> String {
+        let written = Written::in_any_case(&self.item.name);
+        let own = written.filter(|it| it.family() == self.id.family);
+        own.map_or(&*self.id.family, |it| it.spelling()).to_owned()
+    }
 }
 
 struct Trace<'s> {
@@ -97,7 +108,7 @@ impl<'s> Trace<'s> {
             vocabulary,
             sources,
             label: Label::new(numbered.map(|defined| defined.item.name.as_str())),
-            ids: vocabulary.with_families(defined.iter().map(|it| it.id.family.clone())),
+            ids: vocabulary.with_families(defined.iter().map(Defined::prefix)),
             defined,
             unread: sources
                 .iter()
@@ -166,7 +177,16 @@ impl<'s> Trace<'s> {
         let is_plan = document.role == Role::Tasks;
         let mut previous: Option<Range<usize>> = None;
         let mut unknown = Vec::new();
-        for mention in self.ids.mentions(&prose(&block.text), Some(&self.label)) {
+        let is_task = item.kind == Kind::Task;
+        let text = match is_task {
+            true => prose(&sentences::with_plain_ids(&block.text, &self.ids)),
+            false => prose(&block.text),
+        };
+        let mut mentions = self.ids.mentions(&text, Some(&self.label));
+        if let Some(subject) = mentions.first_mut() {
+            subject.cited |= document.citations.binary_search(&block.line).is_ok();
+        }
+        for mention in mentions {
             let found = self.resolve(&mention);
             let start = previous
                 .filter(|_| mention.ends_range)
@@ -184,7 +204,8 @@ impl<'s> Trace<'s> {
                         .filter(|id| id.family != mention.id.family)
                         .map(|id| (id, found)),
                 ),
-                None if mention.cited && !self.unread.contains(&mention.id) => {
+                None if self.unread.contains(&mention.id) => {}
+                None if mention.cited || (is_task && sentences::is_ours(&mention, &text)) => {
                     unknown.push(mention)
                 }
                 None => {}
@@ -209,7 +230,8 @@ impl<'s> Trace<'s> {
         let openings = self.openings.get_or_init(|| {
             let mut openings = HashMap::new();
             for &source in self.sources {
-                for (line, text) in source.prose_lines() {
+                let is_citation = |line: &usize| source.citations.binary_search(line).is_ok();
+                for (line, text) in source.prose_lines().filter(|(line, _)| !is_citation(line)) {
                     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
                     let dotted = || {
                         let (number, _) =
@@ -255,7 +277,7 @@ impl<'s> Trace<'s> {
         }
         if self.unread_families.contains(family) {
             // Said once for a family.
-            if document.role == Role::Tasks && self.traced.insert(family.clone()) {
+            if document.role == Role::Tasks && mention.cited && self.traced.insert(family.clone()) {
                 let message = format!(
                     "`{written}` cannot be looked up: {source} has no such ids in a form that is read"
                 );
@@ -286,14 +308,9 @@ impl<'s> Trace<'s> {
             }
             _ => format!("Cite one that exists, or add it to {source}."),
         };
-        notes.add(
-            document,
-            Finding::new(
-                Rule::UnknownReference,
-                place(),
-                format!("`{written}` is not defined in {source}"),
-                hint,
-            ),
-        );
+        let message = format!("`{written}` is not defined in {source}");
+        let mut finding = Finding::new(Rule::UnknownReference, place(), message, hint);
+        finding.doubtful = !mention.cited;
+        notes.add(document, finding);
     }
 }
