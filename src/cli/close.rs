@@ -5,7 +5,7 @@ use crate::workspace::home::Home;
 
 /// Mark a spec as done
 ///
-/// A closed spec has no drift and binds nothing, but still answers `spec why` and informs later
+/// A closed spec has no drift and binds no later work, but still answers `spec why` and informs later
 /// recommendations. The mark is left for you to commit, with the work that it closes.
 ///
 /// Another tool's spec gets the mark in a new .progress.md, and its documents stay as they are.

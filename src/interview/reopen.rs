@@ -22,6 +22,21 @@ impl Dialogue<'_> {
     pub(super) fn reopen_dependents(&mut self, before: &Canvas, id: &str) -> Result<(), Need> {
         let after = self.canvas()?;
         self.reopen_planned(before, id);
+        for (pack, topic) in after.topics() {
+            let is_ticked = after
+                .course
+                .agenda
+                .iter()
+                .flatten()
+                .any(|it| *it == topic.id);
+            let has_lapsed = || before.applies(pack, topic) && !after.applies(pack, topic);
+            if is_ticked && !after.is_closed(topic) && has_lapsed() {
+                self.say(format!(
+                    "After that answer, \"{}\" does not need asking.",
+                    topic.name
+                ));
+            }
+        }
         let answer = |canvas: &Canvas| {
             canvas
                 .scope()

@@ -6,7 +6,6 @@
 use super::dialogue::Dialogue;
 use crate::codebase::without_secrets;
 use crate::document::{Origin, Stage, StageRecord};
-use crate::language::in_sentence;
 use crate::text::Brief;
 
 impl Dialogue<'_> {
@@ -26,7 +25,7 @@ impl Dialogue<'_> {
                 let words = without_secrets(own.description.trim_end_matches('.'));
                 format!("{goal}: \"{}\".", Brief(&words))
             }
-            Some(approach) => format!("{goal}: {}.", in_sentence(&approach.name)),
+            Some(approach) => format!("{goal}. The approach is \"{}\".", approach.name),
             None => format!("{goal}."),
         }
     }

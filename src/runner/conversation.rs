@@ -270,7 +270,7 @@ impl<'a> Conversation<'a> {
         match next {
             _ if self.request.record.is_some() => None,
             None => Some(format!(
-                "Every stage is confirmed. When the work is merged: spec close {}",
+                "That was the last stage. When the work is done: spec close {}",
                 shell_word(&session.file.spec.name)
             )),
             Some(next) if session.stage != Stage::Goal => {

@@ -144,7 +144,7 @@ fn nothing_hides_outside_the_items() {
             PROGRESS,
             "# Progress\n",
             "# Progress\n\n<!-- spec v1 done -->\n",
-            "its guards no longer bind",
+            "its guards bind nothing after this branch",
         ),
         (
             PROGRESS,

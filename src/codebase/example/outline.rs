@@ -279,7 +279,11 @@ impl Parser<'_> {
                     Holds::Fields
                 },
             ))
-        } else if after.starts_with('(') || after.contains("=>") || after.contains("function") {
+        } else if after.starts_with('(')
+            || ["=>", "function", "= <", "= async "]
+                .iter()
+                .any(|it| after.contains(it))
+        {
             Some((name, Kind::Function, Holds::Code))
         } else if within == Some(Holds::Fields) {
             None

@@ -172,6 +172,14 @@ fn the_first_candidate_belongs_to_the_goals_subject() {
         offered(TOOL, "Honour gitignore outside git", ExampleKind::Flag)[0],
         "--no-ignore-vcs"
     );
+    let generic = [(
+        "a.ts",
+        "export const useStore = <T>(\n  a: T\n): T => {\n  return a\n}\n",
+    )];
+    assert_eq!(
+        offered(&generic, "useStore fails", ExampleKind::Function),
+        ["useStore"]
+    );
     assert!(offered(&[], "Anything", ExampleKind::Field).is_empty());
 }
 

@@ -27,7 +27,7 @@ pub enum Concern {
     SpecRenamed,
     #[strum(to_string = "Spec closed")]
     SpecClosed,
-    #[strum(to_string = "Closed, so its guards no longer bind")]
+    #[strum(to_string = "Closed, so its guards bind nothing after this branch")]
     GuardsLifted,
     #[strum(to_string = "Guard loosened")]
     GuardLoosened,
