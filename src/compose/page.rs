@@ -58,6 +58,7 @@ pub fn markdown(name: &str, progress: &Progress, setting: Setting) -> String {
             "Places",
             sites
                 .iter()
+                .filter(|site| !site.place.guessed)
                 .map(|site| item(&site.place.to_string()))
                 .collect(),
         ),
@@ -229,10 +230,11 @@ fn doubts(
             .filter(|approach| approach.origin == Origin::Assumed)
             .map(|approach| format!("the approach \"{}\"", approach.name)),
     );
-    // A pack's option that has no requirement has nothing to check.
+    // A pack's option has nothing to check without a requirement, or the user's words below it.
     let unchecked = topics(|made| {
         let is_packs = made.meta.get("option").is_some() && made.key().contains('.');
-        let states_a_rule = made.requirement().is_some() || !is_packs;
+        let states_a_rule =
+            made.requirement().is_some() || !is_packs || made.remarks().next().is_some();
         states_a_rule && made.acceptance().is_none() && !is_from_request(made)
     });
     let guessed = sites.iter().filter(|site| site.place.guessed);

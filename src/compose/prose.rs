@@ -2,6 +2,8 @@
 
 use crate::document::Decision;
 
+const LONG_QUESTION: usize = 100;
+
 /// A user's paragraphs and line breaks would end a list item's sentence early.
 pub(super) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -41,7 +43,12 @@ pub(super) fn lead_in(decision: &Decision) -> String {
     if is_from_request(decision) {
         return "From the request:".to_owned();
     }
-    let asked = one_line(decision.question().unwrap_or(&decision.topic));
+    // A long question of the catalog lists its options, and their labels fit the topic's name.
+    let is_catalogs_pick = decision.meta.get("option").is_some() && decision.key().contains('.');
+    let question = decision
+        .question()
+        .filter(|it| !is_catalogs_pick || it.len() <= LONG_QUESTION);
+    let asked = one_line(question.unwrap_or(&decision.topic));
     match asked.is_empty() || asked.ends_with(['?', '？', '.', ':']) {
         true => asked,
         false => asked + ":",

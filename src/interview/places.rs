@@ -63,6 +63,17 @@ impl Dialogue<'_> {
         self.log.record().places.extend(entries);
     }
 
+    /// A guess does not stand against a guard.
+    pub(super) fn drop_guarded_guesses(&mut self) -> Result<(), Need> {
+        let canvas = self.canvas()?;
+        self.log.remove(&[Listed::Place], |entry| {
+            let is_guarded =
+                || Place::parse(&entry.text).is_some_and(|it| canvas.is_off_limits(&it.path));
+            entry.meta.get(FROM) == Some(SEARCH) && is_guarded()
+        });
+        Ok(())
+    }
+
     /// Adds the places that the words give, or tells why they give none.
     pub(super) fn add_places(&mut self, words: &str) -> Result<Result<(), String>, Need> {
         let paths = self.cx.knowledge.paths.as_ref().ok_or(Need::Paths)?;

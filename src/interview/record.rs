@@ -96,6 +96,7 @@ impl Dialogue<'_> {
                 guards
                     .iter()
                     .for_each(|guard| self.add_guard(guard, "recap"));
+                self.drop_guarded_guesses()?;
                 match guards.is_empty() {
                     true => Added::Refused(format!(
                         "\"{}\" is no guard that a diff can be checked against, or a part of it \

@@ -26,7 +26,7 @@ pub const DROPPED: &str = "none";
 
 /// A file that scores below this share of the closest one is no longer close.
 const CLOSE_ENOUGH: f64 = 0.5;
-const MAX_GUESSED: usize = 6;
+const MAX_GUESSED: usize = 10;
 const MAX_VALUES: usize = 3;
 const TELLING_PLACES: usize = 10;
 
@@ -279,6 +279,10 @@ impl Canvas<'_> {
         };
         let places = allowed(&self.progress, places);
         places.into_iter().map(|place| place.path).collect()
+    }
+
+    pub fn is_off_limits(&self, path: &str) -> bool {
+        allowed(&self.progress, vec![Citation::parse(path)]).is_empty()
     }
 
     /// The packs whose subject is in the code already.

@@ -51,6 +51,9 @@ fn a_guard_an_exclusion_or_a_place_stands_beside_those_there_or_is_refused() {
     let shop = Shop::after(&TO_RECAP);
     shop.reply("Leave alone: billing");
     shop.reply("Leave alone: `shop/orders/**`");
+    assert!(shop.file().contains("`shop/accounts/views.py` (guessed)"));
+    shop.reply("Leave alone: accounts");
+    assert!(!shop.file().contains("`shop/accounts/views.py` (guessed)"));
     shop.reply("Leave alone: nowhere").says("is no guard");
     shop.reply("Out of scope: the admin");
     shop.reply("yes");
