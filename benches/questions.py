@@ -17,7 +17,7 @@ STEERING = ("shape", "example", "agenda")
 
 
 def call(spec: Path, tree: Path, *args: str) -> Json:
-    done = subprocess.run([str(spec), *args, "--json"], cwd=tree, capture_output=True, check=False)
+    done = subprocess.run([str(spec), args[0], "--json", *args[1:]], cwd=tree, capture_output=True, check=False)
     result: Json = json.loads(done.stdout)
     return result
 
