@@ -72,6 +72,10 @@ pub fn rules(reader: &Reader, lists: &Lists, search: &Search, places: &[String])
                 .iter()
                 .any(|it| lists.firm.contains(it));
             let names_place = places.iter().any(|it| names(&passage.text, it));
+            // Any other passage only happens to share words with the goal.
+            if !(is_firm || is_local || names_place) {
+                continue;
+            }
             let heading = passage.heading.as_deref().unwrap_or_default();
             all.push(Found {
                 terms: search.words_in(&format!("{heading}\n{}", passage.text)),

@@ -10,6 +10,9 @@ use crate::sources::{Canvas, Need};
 /// The key, in a decision's comment, that says an example of it has been asked for.
 const CHECK: &str = "check";
 
+/// A longer answer is referred to by its topic.
+const LONGEST_QUOTE: usize = 100;
+
 pub(super) fn reason_detail(reason: &str) -> Detail {
     let opening = reason.get(..4);
     let is_proviso = opening.is_some_and(|start| start.eq_ignore_ascii_case("but "));
@@ -191,7 +194,8 @@ impl Dialogue<'_> {
     }
 
     /// Asks once for an example of a typed answer that nothing says how to check: in the stage
-    /// where the user ticked its question, or else in the requirements stage.
+    /// where the user ticked its question, or else in the requirements stage. That stage also asks
+    /// it of the words that were added to an option.
     pub(super) fn missing_check(&self, canvas: &Canvas) -> Option<Prompt> {
         let is_due = |decision: &&Decision| {
             let mut ticked = canvas.course.agenda.iter().flatten();
@@ -199,14 +203,21 @@ impl Dialogue<'_> {
                 || ticked.any(|id| Some(id) == decision.id.as_ref())
         };
         let lacks = |it: &&Decision| {
-            it.origin == Origin::Typed && it.acceptance().is_none() && it.meta.get(CHECK).is_none()
+            let is_detailed = self.cx.stage == Stage::Requirements && it.remarks().next().is_some();
+            (it.origin == Origin::Typed || is_detailed)
+                && it.acceptance().is_none()
+                && it.meta.get(CHECK).is_none()
         };
         let mut lacking = self.log.decisions().filter(lacks).filter(is_due);
         let decision = lacking.next().filter(|_| !canvas.course.has_plan)?;
-        let text = format!(
-            "How would you check \"{}\"?",
-            crate::text::Brief(&decision.answer)
-        );
+        let words = match (decision.origin, decision.remarks().next()) {
+            (Origin::Typed, _) | (_, None) => &decision.answer,
+            (_, Some(remark)) => &remark.text,
+        };
+        let text = match words.len() > LONGEST_QUOTE {
+            true => format!("How would you check your answer to \"{}\"?", decision.topic),
+            false => format!("How would you check \"{words}\"?"),
+        };
         let prompt = Prompt::new(Purpose::Check, &decision.key(), &decision.topic, text);
         Some(prompt.because("Give one real example, with what should happen, or `skip`."))
     }

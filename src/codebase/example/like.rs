@@ -298,17 +298,27 @@ fn narrow(context: Context, item: Option<&Item>, holders: &mut Vec<Holder>) {
     let mut lexicon = Lexicon::default();
     let subject = context.vocabulary.telling(owner).pop();
     words::add_term(&mut lexicon, 0, subject.as_deref().unwrap_or(owner));
-    let is_about_owner = |holder: &Holder| {
+    let has = |holder: &Holder, lexicon: &Lexicon| {
         let mut content = context.tree.content(&holder.file);
-        let mut is_about = false;
+        let mut is_found = false;
         for text in [holder.file.path.as_bytes(), content.first(MAX_BYTES)] {
-            lexicon.scan(text, |_| is_about = true);
+            lexicon.scan(text, |_| is_found = true);
         }
-        is_about
+        is_found
     };
+    let is_about_owner = |holder: &Holder| has(holder, &lexicon);
     if is_one_word {
         holders.retain(is_about_owner);
     } else {
+        if item.kind == Kind::Field {
+            // Other code has a local variable or a field of its own by that name as often as not.
+            let mut of_owner = Lexicon::default();
+            of_owner.add_name(0, owner);
+            let last = words::split(owner).pop().unwrap_or_default();
+            of_owner.add_name(0, &format!("{last} {}", item.name));
+            holders
+                .retain(|it| context.vocabulary.role(&it.file) != Role::Code || has(it, &of_owner));
+        }
         holders.sort_by_cached_key(|it| !is_about_owner(it));
     }
 }

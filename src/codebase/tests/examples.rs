@@ -20,6 +20,10 @@ const SHOP: &[(&str, &str)] = &[
         "shop/checkout.py",
         "def pay(order):\n    return wrap(order.gift_note)\n\n\ndef wrap(note):\n    return note\n",
     ),
+    (
+        "shop/mail.py",
+        "def send(gift_note):\n    return gift_note\n",
+    ),
     ("shop/migrations/0002_note.py", "add('gift_note')\n"),
     ("tests/test_order.py", "Order(gift_note='a')\n"),
     ("vendor/cards.py", "gift_note = 1\n"),

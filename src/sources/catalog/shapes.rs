@@ -133,8 +133,8 @@ impl<'a> Canvas<'a> {
                 Role::Definition if example.is_defined => {
                     format!("defines `{name}`, on line {line}")
                 }
-                Role::Definition | Role::Code => format!("uses `{name}`, on line {line}"),
-                Role::Tests => format!("tests `{name}`, on line {line}"),
+                Role::Definition | Role::Code => format!("names `{name}`, on line {line}"),
+                Role::Tests => format!("a test that names `{name}`, on line {line}"),
                 _ => format!(
                     "has `{name}` in {}, on line {line}",
                     in_sentence(role.label())
