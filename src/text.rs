@@ -41,6 +41,12 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The whole words among a line's first `chars` characters. None if it has no more than those.
+pub fn cut_between_words(line: &str, chars: usize) -> Option<&str> {
+    let start = &line[..line.char_indices().nth(chars)?.0];
+    Some(start.rsplit_once(' ').map_or(start, |(words, _)| words))
+}
+
 /// The start of a text that may be long, on one line.
 pub struct Brief<'a>(pub &'a str);
 
@@ -48,11 +54,8 @@ impl std::fmt::Display for Brief<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         const MAX_CHARS: usize = 100;
         let line = self.0.split_whitespace().collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(MAX_CHARS) {
-            Some((cut, _)) => {
-                let whole_words = line[..cut].rsplit_once(' ').map(|(words, _)| words);
-                write!(f, "{}...", whole_words.unwrap_or(&line[..cut]))
-            }
+        match cut_between_words(&line, MAX_CHARS) {
+            Some(start) => write!(f, "{start}..."),
             None => f.write_str(&line),
         }
     }

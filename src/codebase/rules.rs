@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::reader::Reader;
 use super::search::{Search, words};
 use super::syntax::line_number;
+use crate::text::cut_between_words;
 
 const MAX_FILES: usize = 300;
 const MAX_PASSAGES: usize = 5;
@@ -205,11 +206,8 @@ fn passages(path: &str, text: &str) -> Vec<Passage> {
                     path: path.to_owned(),
                     line: line_number(text.as_bytes(), span.start) as u32,
                     heading: heading.clone(),
-                    text: match line.char_indices().nth(MAX_CHARS) {
-                        Some((end, _)) => {
-                            let whole_words = line[..end].rsplit_once(' ').map(|it| it.0);
-                            format!("{}…", whole_words.unwrap_or(&line[..end]))
-                        }
+                    text: match cut_between_words(line, MAX_CHARS) {
+                        Some(start) => format!("{start}…"),
                         None => line.to_owned(),
                     },
                 });

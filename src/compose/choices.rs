@@ -98,6 +98,7 @@ impl Decision {
             .map_or_else(|| made.key(), |it| it.id.clone());
         // A line with no topic has only its words to go by.
         let key = if key.is_empty() { &made.answer } else { &key }.clone();
+        let is_known = known.is_some();
         let topic = known.unwrap_or_default();
         let stored = made.consequences();
         let is_bare = made.question().is_none() && stored == Consequences::default();
@@ -108,8 +109,7 @@ impl Decision {
         };
         let is_users = matches!(made.origin, Origin::Typed | Origin::Written);
         let own_words = is_users && source == Source::File && stored.requirement.is_empty();
-        let is_catalogs_option =
-            source == Source::Catalog || (!is_users && order.lookup.topic(made).is_some());
+        let is_catalogs_option = source == Source::Catalog || (!is_users && is_known);
         let option = topic.option.unwrap_or_default();
         let brought = match source {
             Source::Catalog => option.consequences,

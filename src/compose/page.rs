@@ -3,7 +3,7 @@
 //! It is made from `.progress.md` alone, so it reads the same in every clone and at any commit.
 
 use super::places::{self, Site};
-use super::prose::{code_list, is_from_request, lead_in, one_line, sentence};
+use super::prose::{code_list, is_catalogs_pick, is_from_request, lead_in, one_line, sentence};
 use crate::document::outline::{self, Kind};
 use crate::document::{
     Approach, Decision, Entry, Origin, Progress, Stage, StageRecord, Status, Task, escape,
@@ -232,9 +232,9 @@ fn doubts(
     );
     // A pack's option has nothing to check without a requirement, or the user's words below it.
     let unchecked = topics(|made| {
-        let is_packs = made.meta.get("option").is_some() && made.key().contains('.');
-        let states_a_rule =
-            made.requirement().is_some() || !is_packs || made.remarks().next().is_some();
+        let states_a_rule = made.requirement().is_some()
+            || !is_catalogs_pick(made)
+            || made.remarks().next().is_some();
         states_a_rule && made.acceptance().is_none() && !is_from_request(made)
     });
     let guessed = sites.iter().filter(|site| site.place.guessed);

@@ -38,16 +38,20 @@ pub(super) fn is_from_request(decision: &Decision) -> bool {
     number.is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
+/// Only the ids of the catalog's topics have a dot.
+pub(super) fn is_catalogs_pick(decision: &Decision) -> bool {
+    decision.meta.get("option").is_some() && decision.key().contains('.')
+}
+
 /// What an answer needs before it to be understood alone: its question, or else its topic.
 pub(super) fn lead_in(decision: &Decision) -> String {
     if is_from_request(decision) {
         return "From the request:".to_owned();
     }
     // A long question of the catalog lists its options, and their labels fit the topic's name.
-    let is_catalogs_pick = decision.meta.get("option").is_some() && decision.key().contains('.');
     let question = decision
         .question()
-        .filter(|it| !is_catalogs_pick || it.len() <= LONG_QUESTION);
+        .filter(|it| !is_catalogs_pick(decision) || it.len() <= LONG_QUESTION);
     let asked = one_line(question.unwrap_or(&decision.topic));
     match asked.is_empty() || asked.ends_with(['?', '？', '.', ':']) {
         true => asked,
